@@ -1,0 +1,111 @@
+#include "ir/builder.h"
+
+#include <utility>
+
+namespace adjoin::ir {
+
+void Builder::append(Op* op) const {
+    op->parent = block;
+    block->ops.push_back(op);
+}
+
+Op* Builder::emit(Opcode code, Values operands, const Type* type) const {
+    Op* op = module.new_op(code, origin);
+    op->operands = std::move(operands);
+    op->reverses = reverses;
+    if (type) module.add_result(op, type);
+    append(op);
+    return op;
+}
+
+Value* Builder::compute(Opcode code, Values operands, const Type* type) const {
+    Op candidate;
+    candidate.code = code;
+    candidate.operands = std::move(operands);
+    if (Value* folded = fold(*this, candidate, type)) return folded;
+    return emit(code, std::move(candidate.operands), type)->result();
+}
+
+Value* Builder::binary(Opcode code, Value* a, Value* b) const {
+    if (code == Opcode::Distance) return compute(code, {a, b}, module.types.offset_type());
+    if (!is_comparison(code)) return compute(code, {a, b}, a->type);
+    const Type* truth = module.types.boolean();
+    return compute(code, {a, b}, a->type->is(TypeKind::Lanes) ? module.types.lanes(truth) : truth);
+}
+
+Value* Builder::offset(Value* a, std::int64_t amount) const {
+    if (a->type->is_pointer()) return index(a, module.integer(module.types.offset_type(), amount));
+    return amount < 0 ? sub(a, module.integer(a->type, -amount)) : add(a, module.integer(a->type, amount));
+}
+
+Value* Builder::math(MathFunction function, Values operands) const {
+    const Type* type = operands.front()->type;
+    Op* op = emit(Opcode::Math, std::move(operands), type);
+    op->math = function;
+    return op->result();
+}
+
+Value* Builder::slot(const Type* type, const std::string& name) const {
+    Value* address = emit(Opcode::Slot, {}, module.types.pointer(type))->result();
+    address->name = name;
+    return address;
+}
+
+Value* Builder::field(Value* record, std::size_t number) const {
+    Op* op = emit(Opcode::Field, {record}, module.types.pointer(record->type->element->fields.at(number).type));
+    op->field = number;
+    return op->result();
+}
+
+Value* Builder::decay(Value* array) const {
+    return emit(Opcode::Decay, {array}, module.types.pointer(array->type->element->element))->result();
+}
+
+Block* Builder::region(const std::function<void()>& fill) {
+    Block* fresh = module.new_block();
+    Block* outer = std::exchange(block, fresh);
+    const Origin* outer_origin = origin;
+    fill();
+    block = outer;
+    origin = outer_origin;
+    return fresh;
+}
+
+Op* Builder::structured(Opcode code, Values operands, const std::vector<Block*>& regions) const {
+    Op* op = emit(code, std::move(operands));
+    op->regions = regions;
+    for (Block* nested : regions) nested->owner = op;
+    const Values& yields = regions.front()->yields;
+    for (std::size_t i = code == Opcode::While ? 1 : 0; i < yields.size(); ++i) module.add_result(op, yields[i]->type);
+    return op;
+}
+
+Op* Builder::if_then(Value* condition, const std::function<void()>& then) {
+    Block* taken = region(then);
+    return structured(Opcode::If, {condition}, {taken, module.new_block()});
+}
+
+Value* Builder::choose(Value* condition, const std::function<Value*()>& then, const std::function<Value*()>& otherwise) {
+    std::vector<Block*> regions;
+    for (const auto* branch : {&then, &otherwise})
+        regions.push_back(region([&] {
+            Value* value = (*branch)();
+            block->yields = {value};
+        }));
+    return structured(Opcode::If, {condition}, regions)->result();
+}
+
+Op* Builder::for_each(Value* low, Value* high, const std::function<void(Value*)>& body) {
+    Block* nested = region([&] { body(module.add_argument(block, low->type, "i")); });
+    return structured(Opcode::For, {low, high}, {nested});
+}
+
+Value* add_carried(Module& module, Op* loop, Value* init, const std::string& name) {
+    Value* argument = module.add_argument(loop->body(), init->type, name);
+    loop->operands.push_back(init);
+    loop->body()->yields.push_back(argument);
+    module.add_result(loop, init->type, name);
+    return argument;
+}
+
+}  // namespace adjoin::ir

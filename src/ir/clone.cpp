@@ -1,0 +1,39 @@
+#include "ir/clone.h"
+
+namespace adjoin::ir {
+
+Value* Cloner::operator()(Value* value) const {
+    value = resolve(value);
+    const auto found = mapped_.find(value);
+    return found == mapped_.end() ? value : found->second;
+}
+
+Op* Cloner::clone(const Op* op) {
+    Op* copy = module_.new_op(op->code, nullptr);
+    *copy = *op;
+    copy->origin = module_.inlined_at(op->origin, call_);
+    copy->results.clear();
+    for (Value*& operand : copy->operands) operand = (*this)(operand);
+    for (Block*& region : copy->regions) {
+        Block* fresh = module_.new_block();
+        fresh->owner = copy;
+        for (Value* argument : region->arguments) map(argument, module_.add_argument(fresh, argument->type, argument->name));
+        fresh->yields = clone_into(region, fresh);
+        region = fresh;
+    }
+    for (Value* result : op->results) map(result, module_.add_result(copy, result->type, result->name));
+    return copy;
+}
+
+Values Cloner::clone_into(const Block* from, Block* to) {
+    for (const Op* op : from->ops) {
+        Op* copy = clone(op);
+        copy->parent = to;
+        to->ops.push_back(copy);
+    }
+    Values yields;
+    for (Value* value : from->yields) yields.push_back((*this)(value));
+    return yields;
+}
+
+}  // namespace adjoin::ir

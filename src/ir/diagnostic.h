@@ -1,0 +1,75 @@
+// Source locations, and the errors that Adjoin reports at them. docs/errors.md explains each code.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace adjoin::ir {
+
+struct Location {
+    std::string file;
+    unsigned line = 0;
+    unsigned column = 0;
+    /// The text of the line, for carets and comments.
+    std::string text;
+    /// The function that the line belongs to.
+    std::string function;
+    bool in_library = false;
+};
+
+/// A location, and the inlined calls that led to it.
+struct Origin {
+    const Location* location = nullptr;
+    const Origin* caller = nullptr;
+};
+
+/// The innermost location of the chain that is in the user's code, or null.
+const Location* user_location(const Origin* origin);
+
+// X(name, text, exit status)
+#define ADJOIN_ERROR_CODES(X)                       \
+    X(Usage, "usage", 2)                            \
+    X(MissingFile, "missing-file", 2)               \
+    X(UnknownFunction, "unknown-function", 2)       \
+    X(AmbiguousFunction, "ambiguous-function", 2)   \
+    X(UnknownParameter, "unknown-parameter", 2)     \
+    X(NotDifferentiable, "not-differentiable", 2)   \
+    X(CannotWrite, "cannot-write", 1)               \
+    X(Syntax, "syntax", 1)                          \
+    X(NoBody, "no-body", 1)                         \
+    X(Unsupported, "unsupported", 1)                \
+    X(UnsupportedSignature, "unsupported-signature", 1) \
+    X(EscapingMemory, "escaping-memory", 1)
+
+enum class ErrorCode : std::uint8_t {
+#define ADJOIN_ENUMERATE(name, text, status) name,
+    ADJOIN_ERROR_CODES(ADJOIN_ENUMERATE)
+#undef ADJOIN_ENUMERATE
+};
+
+std::string_view name_of(ErrorCode code);
+int exit_status(ErrorCode code);
+
+/// Why Adjoin will not go on. It owns its text, so it outlives the module that it came from.
+class Error : public std::exception {
+public:
+    Error(ErrorCode code, std::string message, Location where = {});
+    /// Reports at the user's line, with a note for each call that led there.
+    Error(ErrorCode code, std::string message, const Origin* origin);
+
+    Error& note(const Location& where, const std::string& message);
+    ErrorCode code() const { return code_; }
+    const char* what() const noexcept override { return message_.c_str(); }
+    std::string render() const;
+
+private:
+    ErrorCode code_;
+    std::string message_;
+    Location where_;
+    std::vector<std::string> notes_;
+};
+
+}  // namespace adjoin::ir

@@ -1,0 +1,257 @@
+// The IR: typed SSA values in nested blocks, with explicit memory.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ir/diagnostic.h"
+#include "ir/opcode.h"
+#include "ir/type.h"
+
+namespace adjoin::ir {
+
+struct Block;
+struct Function;
+struct Op;
+
+/// A constant, a block's argument or an operation's result.
+struct Value {
+    int id = 0;
+    const Type* type = nullptr;
+    Op* op = nullptr;
+    Block* argument_of = nullptr;
+    /// The user's name for it, if there is one.
+    std::string name;
+    /// A constant integer, truth value or null pointer; sign-extended if the type is signed.
+    std::int64_t integer = 0;
+    long double real = 0;
+    /// Note [Replacing values]
+    /// There are no use lists. A pass sets `replacement`, and `resolve` brings operands up to date.
+    Value* replacement = nullptr;
+
+    bool is_constant() const { return !op && !argument_of; }
+    bool equals(int number) const { return is_constant() && (type->is_float() ? real == number : integer == number); }
+    /// The block that defines it; null for a constant.
+    Block* block() const;
+    /// Its defining operation if that has the given opcode, or null.
+    Op* defined_by(Opcode code) const;
+};
+
+/// Orders values by creation, so that iterating over a container gives the same output on every run.
+struct ById {
+    bool operator()(const Value* a, const Value* b) const { return a->id < b->id; }
+};
+
+using Values = std::vector<Value*>;
+
+/// How reverse mode treats a loop. The last two need independent iterations.
+enum class LoopPlan : std::uint8_t {
+    Store,   ///< The forward sweep stores what the reverse sweep reads.
+    AtOnce,  ///< Each iteration is reversed right after it has run.
+    Replay,  ///< The reverse sweep runs each iteration again, then reverses it.
+};
+
+/// Note [Structured control]
+/// Every region runs to its end: the front end turns `break`, `continue` and `return` into flags.
+///     if    (condition)           two regions; each yields the results
+///     for   (low, high, inits...) one region (index, carried...) that yields the next carried values
+///     while (condition, inits...) one region (carried...) that yields the next condition and values
+/// A `for` visits [low, high), upwards or downwards. A loop's results are its last carried values.
+struct Op {
+    Opcode code = Opcode::Add;
+    Values operands;
+    Values results;
+    std::vector<Block*> regions;
+    Block* parent = nullptr;
+    const Origin* origin = nullptr;
+
+    std::size_t field = 0;
+    MathFunction math = MathFunction::sqrt;
+    Function* callee = nullptr;
+    /// The name of a global, or why an operation is unsupported.
+    std::string text;
+    ErrorCode error = ErrorCode::Unsupported;
+    /// Fresh memory starts as zeros.
+    bool zeroed = false;
+    /// A global is never written.
+    bool read_only = false;
+    /// A cell starts from the adjoint that the caller passed, which it consumes.
+    bool seeded = false;
+    bool descending = false;
+    /// A `for` advances by the number of lanes.
+    bool in_lanes = false;
+    /// The operation belongs to the reverse sweep.
+    bool reverses = false;
+    LoopPlan plan = LoopPlan::Store;
+
+    bool is(Opcode other) const { return code == other; }
+    bool is_loop() const { return code == Opcode::For || code == Opcode::While; }
+    Value* result() const { return results.front(); }
+    Block* body() const { return regions.front(); }
+    Value* index() const;
+    std::span<Value*> inits() { return std::span(operands).last(results.size()); }
+    std::span<Value*> carried() const;
+    std::span<Value*> next() const;
+};
+
+struct Block {
+    Values arguments;
+    std::vector<Op*> ops;
+    Values yields;
+    /// The operation that it is a region of; null for a function's body.
+    Op* owner = nullptr;
+};
+
+/// How C++ passes a parameter of the function that the user calls.
+enum class Passing : std::uint8_t { Value, Pointer, Reference, Object };
+
+struct Parameter {
+    std::string name;
+    /// The whole C++ declaration, such as `const double* x`.
+    std::string declaration;
+    /// The declaration of its adjoint, around the name.
+    std::string adjoint_prefix, adjoint_suffix;
+    Passing passing = Passing::Value;
+    /// What it points or refers to is const.
+    bool is_const = false;
+    /// Its type has a const below the first level, which the IR's type lacks.
+    bool hides_const = false;
+    /// The derivative is taken with respect to it.
+    bool is_wrt = false;
+    /// The function may write floating values through it.
+    bool is_output = false;
+};
+
+struct Function {
+    std::string name;
+    Block* body = nullptr;
+    std::vector<const Type*> result_types;
+    const Origin* origin = nullptr;
+};
+
+/// The function that the user calls, and how C++ spells it.
+struct Entry {
+    Function* function = nullptr;
+    std::vector<Parameter> parameters;
+    std::vector<std::string> namespaces;
+    std::string result_spelling;
+};
+
+class Module {
+public:
+    Module() = default;
+    Module(const Module&) = delete;
+    Module& operator=(const Module&) = delete;
+
+    Types types;
+    Entry entry;
+    std::vector<Function*> functions;
+
+    Function* add_function(const std::string& name, const Origin* origin);
+    Block* new_block() { return &blocks_.emplace_back(); }
+    Op* new_op(Opcode code, const Origin* origin);
+    Value* add_result(Op* op, const Type* type, const std::string& name = "");
+    Value* add_argument(Block* block, const Type* type, const std::string& name = "");
+    /// An integer, truth value or null pointer, wrapped to the type's width.
+    Value* integer(const Type* type, std::int64_t number);
+    Value* real(const Type* type, long double number);
+    Value* number(const Type* type, int number) { return type->is_float() ? real(type, number) : integer(type, number); }
+    Value* zero(const Type* type) { return number(type, 0); }
+    Value* boolean(bool truth) { return integer(types.boolean(), truth ? 1 : 0); }
+    const Origin* new_origin(Location location);
+    /// `origin` as seen through one more inlined call.
+    const Origin* inlined_at(const Origin* origin, const Origin* call);
+    std::size_t value_count() const { return values_.size(); }
+
+private:
+    Value* new_value(const Type* type, const std::string& name);
+
+    std::deque<Value> values_;
+    std::deque<Op> ops_;
+    std::deque<Block> blocks_;
+    std::deque<Function> function_storage_;
+    std::deque<Location> locations_;
+    std::deque<Origin> origins_;
+    std::map<std::pair<const Origin*, const Origin*>, const Origin*> inlined_;
+    std::map<std::pair<const Type*, std::int64_t>, Value*> integers_;
+    std::map<std::pair<const Type*, std::string>, Value*> reals_;
+};
+
+/// Visits every operation of a block, each before those in its regions.
+template <class Visit>
+void walk(const Block* block, const Visit& visit) {
+    for (Op* op : block->ops) {
+        visit(op);
+        for (const Block* region : op->regions) walk(region, visit);
+    }
+}
+
+/// Visits an operation and all that is nested in it.
+template <class Visit>
+void walk(Op* op, const Visit& visit) {
+    visit(op);
+    for (const Block* region : op->regions) walk(region, visit);
+}
+
+template <class Visit>
+void walk(const Module& module, const Visit& visit) {
+    for (const Function* function : module.functions) walk(function->body, visit);
+}
+
+/// Visits each value that an operation reads itself: its operands and what its regions yield.
+template <class Visit>
+void for_each_use(Op* op, const Visit& visit) {
+    for (Value*& operand : op->operands) visit(operand);
+    for (Block* region : op->regions)
+        for (Value*& yielded : region->yields) visit(yielded);
+}
+
+/// Visits (from, to) for each value that an operation hands on unchanged, through regions or a call.
+template <class Visit>
+void for_each_flow(Op* op, const Visit& visit) {
+    if (op->is(Opcode::Select)) {
+        visit(op->operands[1], op->result());
+        visit(op->operands[2], op->result());
+    }
+    if (op->is(Opcode::Call))
+        for (std::size_t i = 0; i < op->operands.size(); ++i) visit(op->operands[i], op->callee->body->arguments[i]);
+    for (std::size_t i = 0; i < op->results.size(); ++i) {
+        if (op->is(Opcode::Call)) visit(op->callee->body->yields[i], op->results[i]);
+        if (op->is(Opcode::If))
+            for (const Block* region : op->regions) visit(region->yields[i], op->results[i]);
+        if (op->is_loop()) {
+            visit(op->inits()[i], op->carried()[i]);
+            visit(op->next()[i], op->carried()[i]);
+            visit(op->carried()[i], op->results[i]);
+        }
+    }
+}
+
+Value* resolve(Value* value);
+void resolve_all(Values& values);
+/// Brings every operand in a block up to date. See Note [Replacing values].
+void resolve_all(Block* block);
+/// Replaces a value, handing its name on if the replacement has none.
+void replace(Value* old_value, Value* new_value);
+
+bool is_inside(const Block* block, const Op* op);
+inline bool is_defined_in(const Value* value, const Op* op) { return is_inside(value->block(), op); }
+/// The innermost loop around a block, or null.
+Op* enclosing_loop(const Block* block);
+/// Whether an operation can run where the source would not run it.
+bool is_speculatable(const Op* op);
+/// Whether it computes an address from the address in its first operand.
+inline bool is_address_step(const Op* op) {
+    return op->is(Opcode::Index) || op->is(Opcode::Field) || op->is(Opcode::Decay);
+}
+/// The pointer from which an address is computed by indices and fields.
+Value* base_of(Value* address);
+std::size_t count_ops(const Block* block);
+/// Drops the functions that the entry cannot reach, and orders the rest with callees first.
+void prune_functions(Module& module);
+
+}  // namespace adjoin::ir

@@ -1,0 +1,74 @@
+#include "ir/type.h"
+
+#include <algorithm>
+#include <set>
+
+namespace adjoin::ir {
+
+Type* Types::scalar(TypeKind kind, const std::string& name, int bits, bool is_signed) {
+    Type*& type = scalars_[name];
+    if (!type) {
+        type = declare(kind, name);
+        type->bits = bits;
+        type->is_signed = is_signed;
+    }
+    return type;
+}
+
+const Type* Types::integer(const std::string& name, int bits, bool is_signed) {
+    return scalar(TypeKind::Int, name, bits, is_signed);
+}
+
+const Type* Types::enumeration(const std::string& name, int bits, bool is_signed) {
+    Type* type = scalar(TypeKind::Int, name, bits, is_signed);
+    type->is_enum = true;
+    return type;
+}
+
+const Type* Types::derived(TypeKind kind, const Type* element, std::int64_t length) {
+    const Type*& type = derived_[{kind, element, length}];
+    if (!type) {
+        Type* fresh = declare(kind, "");
+        fresh->element = element;
+        fresh->length = length;
+        type = fresh;
+    }
+    return type;
+}
+
+Type* Types::declare(TypeKind kind, const std::string& name) {
+    Type& type = storage_.emplace_back();
+    type.kind = kind;
+    type.name = name;
+    return &type;
+}
+
+static bool reaches_float(const Type* type, std::set<const Type*>& seen) {
+    if (type->is_float()) return true;
+    if (!seen.insert(type).second) return false;
+    if (type->element) return reaches_float(type->element, seen);
+    return std::ranges::any_of(type->fields, [&](const Field& field) { return reaches_float(field.type, seen); });
+}
+
+bool reaches_float(const Type* type) {
+    std::set<const Type*> seen;
+    return reaches_float(type, seen);
+}
+
+bool contains(const Type* type, TypeKind kind) {
+    if (type->is(kind)) return true;
+    if (type->is(TypeKind::Array)) return contains(type->element, kind);
+    return std::ranges::any_of(type->fields, [&](const Field& field) { return contains(field.type, kind); });
+}
+
+std::string to_string(const Type* type) {
+    switch (type->kind) {
+        case TypeKind::Pointer: return to_string(type->element) + "*";
+        case TypeKind::Array: return to_string(type->element) + "[" + std::to_string(type->length) + "]";
+        case TypeKind::Vector: return "vector<" + to_string(type->element) + ">";
+        case TypeKind::Lanes: return "lanes<" + to_string(type->element) + ">";
+        default: return type->name;
+    }
+}
+
+}  // namespace adjoin::ir

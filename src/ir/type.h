@@ -1,0 +1,97 @@
+// The types of the IR. They are interned, so equal types are equal pointers.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace adjoin::ir {
+
+struct Type;
+
+enum class TypeKind : std::uint8_t { Void, Bool, Int, Float, Pointer, Array, Record, Vector, Lanes, Opaque };
+
+/// How C++ reaches a field of a record that keeps the user's type.
+enum class FieldKind : std::uint8_t { Member, Reference, Base, ArrayElements };
+
+struct Field {
+    std::string name;
+    const Type* type = nullptr;
+    FieldKind kind = FieldKind::Member;
+    bool is_public = true;
+    /// The declared type has a `const` somewhere that the IR's type does not.
+    bool mentions_const = false;
+    /// The declared type, for a member pointer to a private field.
+    std::string spelling;
+};
+
+/// Note [No const in the IR]
+/// `const` promises nothing about aliases, so no analysis may rely on it. The emitter puts it back
+/// where a pointer comes from a const source.
+struct Type {
+    TypeKind kind = TypeKind::Void;
+    /// C++ text for scalars; an identifier for records.
+    std::string name;
+    int bits = 0;
+    bool is_signed = false;
+    bool is_enum = false;
+    /// What a pointer points to, or what an array, vector or set of lanes holds.
+    const Type* element = nullptr;
+    std::int64_t length = 0;
+
+    std::vector<Field> fields;
+    /// The user's qualified name for a record; empty where C++ offers none.
+    std::string spelling;
+    /// The record is seen by the caller, so it keeps the user's type. Others become plain structs.
+    bool is_kept = false;
+    /// An object of the user's type can be made and dropped without running the user's code.
+    bool is_plain = true;
+
+    bool is(TypeKind other) const { return kind == other; }
+    bool is_float() const { return kind == TypeKind::Float; }
+    bool is_int() const { return kind == TypeKind::Int; }
+    bool is_pointer() const { return kind == TypeKind::Pointer; }
+    bool is_scalar() const { return is_float() || is_int() || is_pointer() || kind == TypeKind::Bool; }
+    /// The type of one lane, or the type itself.
+    const Type* lane() const { return kind == TypeKind::Lanes ? element : this; }
+};
+
+class Types {
+public:
+    const Type* void_type() { return scalar(TypeKind::Void, "void", 0, false); }
+    const Type* boolean() { return scalar(TypeKind::Bool, "bool", 1, false); }
+    const Type* integer(const std::string& name, int bits, bool is_signed);
+    const Type* enumeration(const std::string& name, int bits, bool is_signed);
+    const Type* int_type() { return integer("int", 32, true); }
+    const Type* size_type() { return integer("std::size_t", 64, false); }
+    const Type* offset_type() { return integer("long", 64, true); }
+    const Type* floating(const std::string& name, int bits) { return scalar(TypeKind::Float, name, bits, true); }
+    const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
+    const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }
+    const Type* vector(const Type* of) { return derived(TypeKind::Vector, of, 0); }
+    const Type* lanes(const Type* of) { return derived(TypeKind::Lanes, of, 0); }
+    /// A new record or opaque type, which the caller fills in.
+    Type* declare(TypeKind kind, const std::string& name);
+
+private:
+    Type* scalar(TypeKind kind, const std::string& name, int bits, bool is_signed);
+    const Type* derived(TypeKind kind, const Type* element, std::int64_t length);
+
+    std::deque<Type> storage_;
+    std::map<std::string, Type*> scalars_;
+    std::map<std::tuple<TypeKind, const Type*, std::int64_t>, const Type*> derived_;
+};
+
+/// Whether a floating value can be reached from a value of this type, through pointers too.
+bool reaches_float(const Type* type);
+
+/// Whether an object of this type has a part of the given kind in its own storage.
+bool contains(const Type* type, TypeKind kind);
+
+/// The type as the IR printer and error messages show it.
+std::string to_string(const Type* type);
+
+}  // namespace adjoin::ir
