@@ -108,4 +108,15 @@ Value* add_carried(Module& module, Op* loop, Value* init, const std::string& nam
     return argument;
 }
 
+void remove_carried(Op* op, std::size_t number) {
+    const auto from_end = static_cast<std::ptrdiff_t>(op->results.size() - number);
+    const auto remove = [&](Values& values) { values.erase(values.end() - from_end); };
+    for (Block* region : op->regions) remove(region->yields);
+    if (op->is_loop()) {
+        remove(op->operands);
+        remove(op->body()->arguments);
+    }
+    remove(op->results);
+}
+
 }  // namespace adjoin::ir

@@ -54,6 +54,9 @@ public:
 /// Adds a carried value to a loop. Returns the argument that holds it; the caller sets `next().back()`.
 Value* add_carried(Module& module, Op* loop, Value* init, const std::string& name);
 
+/// Removes a result of a loop or an `if`, with the arguments and yields that lead to it.
+void remove_carried(Op* op, std::size_t number);
+
 /// A simpler value for an operation that is not yet in a block, or null. May append other operations.
 Value* fold(const Builder& builder, const Op& op, const Type* type);
 

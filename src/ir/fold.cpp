@@ -104,6 +104,10 @@ Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Valu
         if (code == Opcode::Sub && a == b) return module.zero(a->type);
         if (const Op* sum = a->defined_by(Opcode::Add); sum && code == Opcode::Sub && sum->operands[0] == b)
             return sum->operands[1];
+        if (const Op* difference = b->defined_by(Opcode::Sub)) {
+            if (code == Opcode::Add && difference->operands[1] == a) return difference->operands[0];
+            if (code == Opcode::Sub && difference->operands[0] == a) return difference->operands[1];
+        }
         const auto [rest, amount] = split_offset(a);
         if (rest != a && b->is_constant() && b->integer > 0 && b->integer < (1 << 20))
             return builder.offset(rest, code == Opcode::Add ? amount + b->integer : amount - b->integer);
@@ -142,7 +146,8 @@ Value* fold_float_identity(const Builder& builder, Opcode code, Value* a, Value*
 
 Value* fold_select(const Builder& builder, Value* condition, Value* a, Value* b) {
     if (condition->is_constant()) return condition->integer != 0 ? a : b;
-    if (a == b) return a;
+    if (a == b || b->is_undefined) return a;
+    if (a->is_undefined) return b;
     if (const Op* inverse = condition->defined_by(Opcode::Not)) return builder.select(inverse->operands[0], b, a);
     if (!a->type->is(TypeKind::Bool)) return nullptr;
     if (b->is_constant())
@@ -192,7 +197,7 @@ Value* fold_unary(const Builder& builder, Opcode code, Value* a) {
 
 Value* fold(const Builder& builder, const Op& op, const Type* type) {
     const Values& in = op.operands;
-    if (type->is(TypeKind::Lanes)) return nullptr;
+    if (type->is(TypeKind::Lanes) && !op.is(Opcode::Select)) return nullptr;
     switch (op.code) {
         case Opcode::Neg:
         case Opcode::Not: return fold_unary(builder, op.code, in[0]);

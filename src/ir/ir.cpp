@@ -82,6 +82,15 @@ Value* Module::real(const Type* type, long double number) {
     return value;
 }
 
+Value* Module::undefined(const Type* type) {
+    Value*& value = undefined_[type];
+    if (!value) {
+        value = new_value(type, "");
+        value->is_undefined = true;
+    }
+    return value;
+}
+
 const Origin* Module::new_origin(Location location) {
     return &origins_.emplace_back(Origin{&locations_.emplace_back(std::move(location)), nullptr});
 }

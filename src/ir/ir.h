@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,10 @@ struct Value {
     /// A constant integer, truth value or null pointer; sign-extended if the type is signed.
     std::int64_t integer = 0;
     long double real = 0;
+    /// A constant that no correct program reads. It is written as zero.
+    bool is_undefined = false;
+    /// A parameter that C++ passes as a reference, so that it can always be read.
+    bool is_reference = false;
     /// Note [Replacing values]
     /// There are no use lists. A pass sets `replacement`, and `resolve` brings operands up to date.
     Value* replacement = nullptr;
@@ -77,8 +82,10 @@ struct Op {
     ErrorCode error = ErrorCode::Unsupported;
     /// Fresh memory starts as zeros.
     bool zeroed = false;
-    /// A global is never written.
+    /// A global is never written, or what a load reads does not change again.
     bool read_only = false;
+    /// The declared type of a global mentions `const`.
+    bool is_const = false;
     /// A cell starts from the adjoint that the caller passed, which it consumes.
     bool seeded = false;
     bool descending = false;
@@ -139,6 +146,8 @@ struct Entry {
     std::vector<Parameter> parameters;
     std::vector<std::string> namespaces;
     std::string result_spelling;
+    /// Macros and globals, whose names generated code must not use.
+    std::set<std::string> taken_names;
 };
 
 class Module {
@@ -161,6 +170,7 @@ public:
     Value* real(const Type* type, long double number);
     Value* number(const Type* type, int number) { return type->is_float() ? real(type, number) : integer(type, number); }
     Value* zero(const Type* type) { return number(type, 0); }
+    Value* undefined(const Type* type);
     Value* boolean(bool truth) { return integer(types.boolean(), truth ? 1 : 0); }
     const Origin* new_origin(Location location);
     /// `origin` as seen through one more inlined call.
@@ -179,6 +189,7 @@ private:
     std::map<std::pair<const Origin*, const Origin*>, const Origin*> inlined_;
     std::map<std::pair<const Type*, std::int64_t>, Value*> integers_;
     std::map<std::pair<const Type*, std::string>, Value*> reals_;
+    std::map<const Type*, Value*> undefined_;
 };
 
 /// Visits every operation of a block, each before those in its regions.
@@ -250,6 +261,8 @@ inline bool is_address_step(const Op* op) {
 }
 /// The pointer from which an address is computed by indices and fields.
 Value* base_of(Value* address);
+/// Whether it reads or changes the vector at its first operand.
+inline bool is_vector_op(const Op* op) { return op->code >= Opcode::VectorData && op->code <= Opcode::VectorRelease; }
 std::size_t count_ops(const Block* block);
 /// Drops the functions that the entry cannot reach, and orders the rest with callees first.
 void prune_functions(Module& module);

@@ -70,8 +70,8 @@ enum class Effect : std::uint8_t {
     X(Retain, "retain", 1, Writes)    /* moves a vector's buffer to the arena */                           \
     X(Push, "push", 1, Writes)                                                                             \
     X(Pop, "pop", 0, Writes)                                                                               \
-    X(Cell, "cell", 2, Writes) /* the side table's adjoint for an address, and where it goes at the end */ \
-    X(FlushCells, "flush_cells", 0, Writes)                                                                \
+    X(CellToRead, "cell_to_read", 2, Writes) /* address, shadow: see Note [Adjoints by address] */ \
+    X(CellToWrite, "cell_to_write", 2, Writes) \
     X(Splat, "splat", 1, None)                                                                             \
     X(Ramp, "ramp", 2, None)       /* first + lane * stride */                                             \
     X(Present, "present", 2, None) /* the lanes for which first + lane < end */                            \
@@ -101,14 +101,14 @@ const OpcodeInfo& info(Opcode code);
 
 inline bool is_comparison(Opcode code) { return code >= Opcode::Lt && code <= Opcode::Ne; }
 
-// X(name, operand count). The last three appear only in partials.
+// X(name, operand count). The last two appear only in partials.
 #define ADJOIN_MATH_FUNCTIONS(X)                                                                               \
     X(sqrt, 1) X(cbrt, 1) X(exp, 1) X(exp2, 1) X(expm1, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1)        \
     X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1)            \
     X(asinh, 1) X(acosh, 1) X(atanh, 1) X(erf, 1) X(erfc, 1) X(lgamma, 1) X(tgamma, 1) X(fabs, 1) X(floor, 1)  \
     X(ceil, 1) X(trunc, 1) X(round, 1) X(rint, 1) X(nearbyint, 1) X(logb, 1) X(pow, 2) X(atan2, 2) X(hypot, 2) \
     X(fmin, 2) X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2) X(copysign, 2) X(nextafter, 2) X(fma, 3)       \
-    X(digamma, 1) X(sign, 1) X(sech2, 1)
+    X(digamma, 1) X(sign, 1)
 
 enum class MathFunction : std::uint8_t {
 #define ADJOIN_ENUMERATE(name, operands) name,

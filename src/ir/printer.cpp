@@ -17,6 +17,7 @@ public:
 
 private:
     std::string use(const Value* value) {
+        if (value->is_undefined) return "undefined";
         if (value->is_constant()) {
             if (value->type->is_float()) return shortest_digits(value);
             if (value->type->is(TypeKind::Bool)) return value->integer != 0 ? "true" : "false";

@@ -1,0 +1,6 @@
+// Several iterations of a loop side by side: the type, its memory operations and its math functions.
+#pragma once
+
+#include "lanes/math.hpp"
+#include "lanes/memory.hpp"
+#include "lanes/values.hpp"

@@ -1,0 +1,48 @@
+// The scalar functions that derivatives use beyond <cmath>.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+namespace adjoin {
+
+template <class T>
+using IfReal = std::enable_if_t<std::is_floating_point_v<T>, T>;
+
+/// The product of an adjoint and a partial. Zero beats infinity and NaN: a value that does not matter
+/// must not spoil the derivative.
+template <class T>
+inline IfReal<T> scale(T adjoint, T partial) {
+    const T product = adjoint * partial;
+    return adjoint == 0 || partial == 0 ? T(0) : product;
+}
+
+/// -1, 0 or 1; NaN stays NaN.
+template <class T>
+inline IfReal<T> sign(T x) {
+    return x > 0 ? T(1) : x < 0 ? T(-1) : x;
+}
+
+/// The derivative of lgamma.
+template <class T>
+inline IfReal<T> digamma(T argument) {
+    constexpr long double pi = 3.141592653589793238462643383279502884L;
+    long double x = argument;
+    long double result = 0;
+    if (x <= 0) {
+        if (x == std::floor(x)) return std::numeric_limits<T>::quiet_NaN();
+        result = -pi / std::tan(pi * (x - std::round(x)));
+        x = 1 - x;
+    }
+    // The recurrence moves x to where the asymptotic series is exact to rounding.
+    while (x < 20) {
+        result -= 1 / x;
+        x += 1;
+    }
+    const long double r = 1 / (x * x);
+    const long double series = r * (1 / 12.0L - r * (1 / 120.0L - r * (1 / 252.0L - r * (1 / 240.0L - r * (1 / 132.0L - r * 691 / 32760.0L)))));
+    return static_cast<T>(result + std::log(x) - 1 / (2 * x) - series);
+}
+
+}  // namespace adjoin

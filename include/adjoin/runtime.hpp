@@ -1,0 +1,11 @@
+// All that generated code needs, apart from lanes. C++17, header only.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <tuple>
+
+#include "arena.hpp"
+#include "math.hpp"
+#include "objects.hpp"

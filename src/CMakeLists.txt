@@ -1,0 +1,30 @@
+# One library for each folder; what a library links is all that its folder may use.
+function(adjoin_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(adjoin_${folder} STATIC ${sources})
+  target_include_directories(adjoin_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(adjoin_${folder} PUBLIC ${ARGN} PRIVATE adjoin_warnings)
+endfunction()
+
+add_library(adjoin_llvm INTERFACE)
+target_include_directories(adjoin_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(adjoin_llvm INTERFACE LLVM)
+
+adjoin_library(ir)
+adjoin_library(analysis adjoin_ir)
+adjoin_library(optimize adjoin_analysis)
+adjoin_library(autodiff adjoin_analysis)
+adjoin_library(emit adjoin_ir)
+adjoin_library(front adjoin_ir adjoin_llvm ${CLANG_CPP})
+
+file(READ front/models.inc MODELS_TEXT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS front/models.inc)
+configure_file(front/models_text.h.in front/models_text.h @ONLY)
+target_include_directories(adjoin_front SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(adjoin_front PRIVATE ADJOIN_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(adjoin ${commands})
+target_link_libraries(adjoin PRIVATE adjoin_front adjoin_optimize adjoin_autodiff adjoin_emit adjoin_warnings)
+target_compile_definitions(adjoin PRIVATE
+  ADJOIN_VERSION="${PROJECT_VERSION}" ADJOIN_INCLUDE_DIRECTORY="${PROJECT_SOURCE_DIR}/include")

@@ -1,0 +1,142 @@
+#include "analysis/activity.h"
+
+#include <algorithm>
+
+namespace adjoin::analysis {
+
+using namespace ir;
+
+namespace {
+
+bool is_float_access(const Op* op) {
+    return (op->is(Opcode::Load) || op->is(Opcode::Store)) && op->operands[0]->type->element->is_float();
+}
+
+template <class Visit>
+void walk_backwards(const Block* block, const Visit& visit) {
+    for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
+        visit(*op);
+        for (const Block* region : (*op)->regions) walk_backwards(region, visit);
+    }
+}
+
+}  // namespace
+
+bool is_differentiable(const Op* op) {
+    const Effect effect = info(op->code).effect;
+    return (effect == Effect::None || effect == Effect::Traps) && op->result()->type->is_float();
+}
+
+Activity::Activity(const Module& module, const PointsTo& points_to, Derivative kind)
+    : points_to_(points_to), varied_(module.value_count()), useful_(module.value_count()), kind_(kind) {
+    const Block* body = module.entry.function->body;
+    for (int number = 0; number < points_to.object_count(); ++number)
+        if (points_to.object(number).is_outside() && !points_to.object(number).read_only) writable_outside_.insert(number);
+    for (std::size_t i = 0; i < body->arguments.size(); ++i) {
+        const Parameter& parameter = module.entry.parameters[i];
+        if (!has_adjoint(parameter, kind)) continue;
+        const ObjectSet& objects = points_to.of(body->arguments[i]);
+        mark(varied_, body->arguments[i]);
+        mark(varied_objects_, objects);
+        mark(with_adjoint_, objects);
+        if (kind == Derivative::Vjp && parameter.is_output) mark(useful_objects_, writable_outside_);
+    }
+    for (const Value* result : body->yields) mark(useful_, result);
+    do {
+        changed_ = false;
+        walk(module, [&](Op* op) { spread(op); });
+        for (const Function* function : module.functions) walk_backwards(function->body, [&](Op* op) { spread(op); });
+    } while (changed_);
+    std::ranges::set_intersection(varied_objects_, useful_objects_, std::inserter(active_objects_, active_objects_.end()));
+    choose_table(module);
+    choose_shadows(module);
+}
+
+bool Activity::meets(const ObjectSet& a, const ObjectSet& b) {
+    return std::ranges::any_of(a, [&](int object) { return b.contains(object); });
+}
+
+void Activity::mark(std::vector<bool>& flags, const Value* value) {
+    if (!value->type->is_float() || value->is_constant() || flags[value->id]) return;
+    flags[value->id] = true;
+    changed_ = true;
+}
+
+void Activity::mark(ObjectSet& marked, const ObjectSet& objects) {
+    for (const int object : objects) changed_ = marked.insert(object).second || changed_;
+}
+
+void Activity::spread(Op* op) {
+    const auto flow = [&](const Value* from, const Value* to) {
+        if (flag(varied_, from)) mark(varied_, to);
+        if (flag(useful_, to)) mark(useful_, from);
+    };
+    for_each_flow(op, flow);
+    if (is_differentiable(op))
+        for (const Value* operand : op->operands) flow(operand, op->result());
+    if (!is_float_access(op)) return;
+    const ObjectSet& objects = points_to_.of(op->operands[0]);
+    const auto mark_with_aliases = [&](ObjectSet& marked) {
+        mark(marked, objects);
+        if (meets(objects, writable_outside_)) mark(marked, writable_outside_);
+    };
+    if (op->is(Opcode::Load)) {
+        if (meets(objects, varied_objects_)) mark(varied_, op->result());
+        if (flag(useful_, op->result())) mark_with_aliases(useful_objects_);
+    } else {
+        if (flag(varied_, op->operands[1])) mark_with_aliases(varied_objects_);
+        if (meets(objects, useful_objects_)) mark(useful_, op->operands[1]);
+    }
+}
+
+bool Activity::is_active_access(const Op* op) const {
+    if (!is_float_access(op)) return false;
+    if (op->is(Opcode::Load)) return is_active(op->result());
+    return meets(points_to_.of(op->operands[0]), active_objects_) || uses_table(op->operands[0]);
+}
+
+void Activity::choose_table(const Module& module) {
+    std::vector<const ObjectSet*> accessed;
+    bool writes_outside = false;
+    bool all_have_adjoints = kind_ == Derivative::Vjp;
+    walk(module, [&](const Op* op) {
+        if (!is_float_access(op)) return;
+        const ObjectSet& objects = *accessed.emplace_back(&points_to_.of(op->operands[0]));
+        writes_outside = writes_outside || (op->is(Opcode::Store) && meets(objects, writable_outside_));
+        for (const int object : objects)
+            if (writable_outside_.contains(object) && !with_adjoint_.contains(object)) all_have_adjoints = false;
+    });
+    if (!writes_outside || all_have_adjoints) return;
+    tabled_ = writable_outside_;
+    do {
+        changed_ = false;
+        for (const ObjectSet* objects : accessed)
+            if (meets(*objects, tabled_)) mark(tabled_, *objects);
+    } while (changed_);
+}
+
+void Activity::choose_shadows(const Module& module) {
+    const auto add_shadow = [&](int object) {
+        if (!points_to_.object(object).is_outside() || with_adjoint_.contains(object)) mark(shadowed_, {object});
+    };
+    // Local memory gets a shadow as soon as it shares a pointer with memory that has one: that spares a test.
+    const auto close_over = [&](const Value* value) {
+        if (has_shadow(value)) std::ranges::for_each(points_to_.of(value), add_shadow);
+    };
+    std::ranges::for_each(active_objects_, add_shadow);
+    do {
+        changed_ = false;
+        for (const auto& [holder, held] : points_to_.contents())
+            if (has_shadow(held) && reaches_float(holder.second)) add_shadow(holder.first);
+        for (const Function* function : module.functions) std::ranges::for_each(function->body->arguments, close_over);
+        walk(module, [&](const Op* op) { std::ranges::for_each(op->results, close_over); });
+    } while (changed_);
+}
+
+bool Activity::has_shadow(const ObjectSet& objects) const { return meets(objects, shadowed_); }
+
+bool Activity::may_lack_shadow(const Value* pointer) const {
+    return std::ranges::any_of(points_to_.of(pointer), [&](int object) { return !shadowed_.contains(object); });
+}
+
+}  // namespace adjoin::analysis

@@ -1,0 +1,63 @@
+// Which values and objects carry a derivative, and which pointers need a shadow to find it.
+#pragma once
+
+#include <cstdint>
+
+#include "analysis/points_to.h"
+
+namespace adjoin::analysis {
+
+enum class Derivative : std::uint8_t { Grad, Vjp };
+
+/// Whether the generated function has an adjoint for this parameter.
+inline bool has_adjoint(const ir::Parameter& parameter, Derivative kind) {
+    return parameter.is_wrt || (kind == Derivative::Vjp && parameter.is_output);
+}
+
+/// A value is active if it depends on a chosen input and an output depends on it.
+///
+/// Note [Adjoints by address]
+/// The caller's memory has a shadow only where an adjoint parameter provides one, and any of it may
+/// overlap. So if the function writes floating values there, adjoints are found through a side table
+/// keyed by address: a store makes a cell, and a load uses the cell if there is one, else its shadow.
+/// A vjp that has an adjoint for all the memory it touches needs no table.
+class Activity {
+public:
+    Activity(const ir::Module& module, const PointsTo& points_to, Derivative kind);
+
+    bool is_active(const ir::Value* value) const { return flag(varied_, value) && flag(useful_, value); }
+    bool is_varied(const ir::Value* value) const { return flag(varied_, value); }
+    /// Whether it loads an active value, or stores where one may be.
+    bool is_active_access(const ir::Op* op) const;
+    bool has_shadow(const ObjectSet& objects) const;
+    bool has_shadow(const ir::Value* pointer) const { return has_shadow(points_to_.of(pointer)) && reaches_float(pointer->type); }
+    /// Whether the pointer may also point to memory that has no shadow, so that its shadow is null.
+    bool may_lack_shadow(const ir::Value* pointer) const;
+    bool uses_table() const { return !tabled_.empty(); }
+    bool uses_table(const ir::Value* address) const { return meets(points_to_.of(address), tabled_); }
+
+private:
+    static bool flag(const std::vector<bool>& flags, const ir::Value* value) {
+        return static_cast<std::size_t>(value->id) < flags.size() && flags[value->id];
+    }
+    static bool meets(const ObjectSet& a, const ObjectSet& b);
+    void mark(std::vector<bool>& flags, const ir::Value* value);
+    void mark(ObjectSet& marked, const ObjectSet& objects);
+    void spread(ir::Op* op);
+    void choose_table(const ir::Module& module);
+    void choose_shadows(const ir::Module& module);
+
+    const PointsTo& points_to_;
+    std::vector<bool> varied_, useful_;
+    ObjectSet varied_objects_, useful_objects_, active_objects_;
+    /// The outside objects that may be written, and those for which the caller passes an adjoint.
+    ObjectSet writable_outside_, with_adjoint_;
+    ObjectSet shadowed_, tabled_;
+    Derivative kind_;
+    bool changed_ = false;
+};
+
+/// Whether a derivative flows from the operands of this operation to its result.
+bool is_differentiable(const ir::Op* op);
+
+}  // namespace adjoin::analysis

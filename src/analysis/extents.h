@@ -1,0 +1,50 @@
+// Indices as polynomials in the program's integers, and what loop bounds prove about them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace adjoin::analysis {
+
+class Polynomial {
+public:
+    Polynomial() = default;
+    explicit Polynomial(std::int64_t constant);
+    /// Looks through arithmetic that cannot wrap in a valid program; any other value is an unknown.
+    explicit Polynomial(const ir::Value* value);
+
+    Polynomial operator+(const Polynomial& other) const;
+    Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
+    Polynomial operator*(const Polynomial& other) const;
+    bool operator==(const Polynomial& other) const = default;
+
+    std::optional<std::int64_t> constant() const;
+    /// Splits it into `slope * unknown + rest`; nothing if it is not linear in the unknown.
+    std::optional<std::pair<Polynomial, Polynomial>> linear_in(const ir::Value* unknown) const;
+    /// Whether any of its unknowns is defined inside the operation.
+    bool depends_on(const ir::Op* op) const;
+
+private:
+    using Monomial = std::vector<const ir::Value*>;
+    Polynomial(const ir::Value* value, int depth);
+
+    std::map<Monomial, std::int64_t> terms_;
+};
+
+/// Whether `low <= high` holds whenever `where` runs.
+bool proves_at_most(const Polynomial& low, const Polynomial& high, const ir::Block* where);
+
+/// An address as so many elements past the start of an allocation or a local array.
+struct Element {
+    ir::Op* site = nullptr;
+    Polynomial offset;
+    /// How many elements the allocation has.
+    Polynomial count;
+};
+
+std::optional<Element> locate_element(const ir::Value* address);
+
+}  // namespace adjoin::analysis

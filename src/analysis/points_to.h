@@ -1,0 +1,58 @@
+// Which objects each pointer may point into. One answer holds for the whole module, whatever the order of execution.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace adjoin::analysis {
+
+/// Numbers of objects.
+using ObjectSet = std::set<int>;
+
+/// All the memory made by one operation, or all that the caller offers through one parameter or global.
+struct Object {
+    /// What allocates it; null for memory outside the function.
+    ir::Op* site = nullptr;
+    /// The number of the entry's parameter through which it is reached, or -1.
+    int parameter = -1;
+    bool read_only = false;
+
+    /// Outside objects may overlap each other.
+    bool is_outside() const { return site == nullptr; }
+};
+
+class PointsTo {
+public:
+    /// Stands for every outside object, where overlap matters.
+    static constexpr int outside = 0;
+
+    explicit PointsTo(const ir::Module& module);
+
+    const ObjectSet& of(const ir::Value* pointer) const;
+    /// What the pointers, or the vectors, at an address may point into.
+    ObjectSet held_at(const ir::Value* address) const;
+    /// What is stored into an object, by the type of the pointer or vector that holds it.
+    const std::map<std::pair<int, const ir::Type*>, ObjectSet>& contents() const { return contents_; }
+    const Object& object(int number) const { return objects_[static_cast<std::size_t>(number)]; }
+    int object_count() const { return static_cast<int>(objects_.size()); }
+    bool may_be_outside(const ir::Value* pointer) const;
+
+private:
+    int add_object(Object object);
+    void seed(ir::Op* op);
+    void propagate(ir::Op* op);
+    void add(ObjectSet& to, const ObjectSet& from);
+    void hold(const ir::Value* address, const ObjectSet& targets);
+
+    std::vector<Object> objects_;
+    std::vector<ObjectSet> targets_;
+    std::map<std::pair<int, const ir::Type*>, ObjectSet> contents_;
+    std::map<const ir::Op*, int> buffers_;
+    std::map<std::string, int> globals_;
+    bool changed_ = false;
+};
+
+}  // namespace adjoin::analysis

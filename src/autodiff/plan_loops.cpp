@@ -1,0 +1,122 @@
+// Note [Independent iterations]
+// Iterations are independent when the loop carries only sums and writes only memory that each
+// iteration can have to itself. Such a loop needs no store deeper than one iteration. If the adjoints
+// of its sums are known before it runs, each iteration is reversed at once; otherwise the reverse
+// sweep replays it. Either way, what it reads must not change later.
+#include <algorithm>
+#include <utility>
+
+#include "analysis/scratch.h"
+#include "analysis/sums.h"
+#include "autodiff/lifetimes.h"
+#include "autodiff/passes.h"
+#include "autodiff/weights.h"
+#include "ir/clone.h"
+
+namespace adjoin::autodiff {
+namespace {
+
+using namespace ir;
+
+struct Choice {
+    Op* loop;
+    LoopPlan plan;
+    std::vector<const Op*> scratch;
+};
+
+class Planner {
+public:
+    Planner(Module& module, Derivative kind)
+        : module_(module), body_(module.entry.function->body), points_to_(module), effects_(module, points_to_), activity_(module, points_to_, kind), uses_(body_) {}
+
+    std::vector<Choice> choose() {
+        std::vector<Choice> choices;
+        if (activity_.uses_table()) return choices;
+        walk(body_, [&](Op* op) {
+            if (!op->is(Opcode::For) || enclosing_loop(op->parent) || !carries_only_sums(op)) return;
+            Choice choice = {op, LoopPlan::Store, {}};
+            if (keeps_to_itself(choice)) choice.plan = plan_for(op);
+            if (choice.plan != LoopPlan::Store) choices.push_back(choice);
+        });
+        return choices;
+    }
+
+private:
+    bool carries_only_sums(const Op* loop) const {
+        for (std::size_t i = 0; i < loop->results.size(); ++i)
+            if (!analysis::is_sum(loop, i, uses_)) return false;
+        return std::ranges::any_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); });
+    }
+
+    /// Whether it is a slot of a helper, which each call has to itself.
+    bool belongs_to_helper(const Op* site) const {
+        const Block* block = site->parent;
+        while (block->owner) block = block->owner->parent;
+        return site->is(Opcode::Slot) && block != body_;
+    }
+
+    bool keeps_to_itself(Choice& choice) {
+        const analysis::Footprint& footprint = effects_.of(choice.loop);
+        const analysis::ObjectSet written = footprint.writes.objects();
+        for (const int object : written) {
+            const Op* site = points_to_.object(object).site;
+            if (!site) return false;
+            if (is_inside(site->parent, choice.loop) || belongs_to_helper(site)) continue;
+            if (!analysis::is_scratch(object, choice.loop, points_to_, effects_)) return false;
+            choice.scratch.push_back(site);
+        }
+        analysis::Places later = effects_.writes_after(choice.loop, body_);
+        later.remove(written);
+        return !later.overlaps(footprint.reads);
+    }
+
+    LoopPlan plan_for(const Op* loop) {
+        if (!weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty()) return LoopPlan::AtOnce;
+        // A helper's forward sweep pushes, so it cannot run a second time unreversed.
+        bool has_calls = false;
+        walk(loop->body(), [&](const Op* op) { has_calls = has_calls || op->callee; });
+        return has_calls ? LoopPlan::Store : LoopPlan::Replay;
+    }
+
+    Module& module_;
+    Block* body_;
+    analysis::PointsTo points_to_;
+    analysis::Effects effects_;
+    analysis::Activity activity_;
+    analysis::Uses uses_;
+};
+
+/// Copies the steps from a scratch array to an address that the loop takes from outside.
+Value* redirect(Value* value, const Op* loop, Cloner& cloner, const Builder& builder) {
+    if (cloner(value) != value || is_defined_in(value, loop) || !value->op || !is_address_step(value->op)) return cloner(value);
+    Value* from = value->op->operands[0];
+    if (redirect(from, loop, cloner, builder) != from) builder.append(cloner.clone(value->op));
+    return cloner(value);
+}
+
+void apply(Module& module, const Choice& choice) {
+    Block* body = choice.loop->body();
+    choice.loop->plan = choice.plan;
+    const std::vector<Op*> rest = std::exchange(body->ops, {});
+    const Builder builder(module, body, choice.loop->origin);
+    builder.emit(Opcode::Rewind, {});
+    Cloner cloner(module);
+    for (const Op* site : choice.scratch) {
+        Op* own = cloner.clone(site);
+        if (own->is(Opcode::Alloc)) own->code = Opcode::Reserve;
+        builder.append(own);
+    }
+    for (Op* op : rest)
+        walk(op, [&](Op* nested) { for_each_use(nested, [&](Value*& value) { value = redirect(value, choice.loop, cloner, builder); }); });
+    for (Op* op : rest) builder.append(op);
+    extend_lifetimes(module, body);
+}
+
+}  // namespace
+
+void plan_loops(Module& module, Derivative kind) {
+    extend_lifetimes(module, module.entry.function->body);
+    for (const Choice& choice : Planner(module, kind).choose()) apply(module, choice);
+}
+
+}  // namespace adjoin::autodiff

@@ -1,0 +1,50 @@
+// Note [Residuals]
+// The reverse sweep never restores memory. It asks here for each forward value that it needs, and gets
+// it in the cheapest way: as it is, if the sweep runs in its scope; recomputed or read again, if that
+// needs nothing stored; or else stored. A counted loop stores in one array for each value, a branch
+// hands the value out as a result, and a `while` or a helper pushes it.
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ir/builder.h"
+
+namespace adjoin::autodiff {
+
+class Residuals {
+public:
+    Residuals(ir::Module& module, const std::unordered_set<const ir::Op*>& repeatable) : module_(module), repeatable_(repeatable) {}
+
+    /// Starts the reverse of a block that runs in a scope of its own. Values of other blocks are in scope as they are.
+    void open(ir::Block* forward, ir::Block* reverse);
+    /// Says that the reverse block already has a forward value, such as a loop's index.
+    void provide(const ir::Value* forward, ir::Value* reverse) { recovered_[forward] = reverse; }
+    /// The value, for use anywhere in the reverse of the block that defines it.
+    ir::Value* recover(ir::Value* value);
+    /// A builder for what must come first in the reverse of a block; null if the block is not open.
+    const ir::Builder* prologue(const ir::Block* forward) const;
+    void close(ir::Block* forward);
+
+private:
+    struct Mirror {
+        ir::Block* reverse;
+        ir::Builder prologue;
+        ir::Values pushed;
+    };
+
+    bool is_cheap(const ir::Value* value, int depth) const;
+    ir::Value* recompute(ir::Value* value, Mirror& mirror);
+    ir::Value* store_in_array(ir::Value* value, Mirror& mirror);
+    ir::Value* hand_out(ir::Value* value);
+
+    ir::Module& module_;
+    const std::unordered_set<const ir::Op*>& repeatable_;
+    std::unordered_map<const ir::Block*, Mirror> mirrors_;
+    std::unordered_map<const ir::Value*, ir::Value*> recovered_;
+};
+
+/// Moves the operations of `from` to just before `op`.
+void insert_before(const ir::Op* op, ir::Block* from);
+
+}  // namespace adjoin::autodiff

@@ -1,0 +1,196 @@
+#include "autodiff/shadows.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/builder.h"
+#include "ir/clone.h"
+
+namespace adjoin::autodiff {
+namespace {
+
+using namespace ir;
+
+/// Whether the block's reverse sweep runs at its own end, while its slots still exist.
+bool reverses_in_place(const Module& module, const Block* block) {
+    return block == module.entry.function->body || (block->owner && block->owner->plan != LoopPlan::Store);
+}
+
+std::unordered_set<const Op*> find_repeatable(const Module& module, const analysis::PointsTo& points_to, analysis::Effects& effects) {
+    std::unordered_set<const Op*> repeatable;
+    const Function* entry = module.entry.function;
+    for (const Function* function : module.functions)
+        walk(function->body, [&](const Op* op) {
+            if (info(op->code).effect != Effect::Reads) return;
+            const Block* scope = op->parent;
+            while (scope->owner && !reverses_in_place(module, scope)) scope = scope->owner->parent;
+            const analysis::Places& later = function == entry ? effects.writes_after(op, scope) : effects.of(entry).writes;
+            const auto is_gone = [&](int object) {
+                const Op* site = points_to.object(object).site;
+                return site && site->is(Opcode::Slot) && !reverses_in_place(module, site->parent);
+            };
+            if (!effects.of(op).reads.overlaps(later) && std::ranges::none_of(points_to.of(op->operands[0]), is_gone)) repeatable.insert(op);
+        });
+    return repeatable;
+}
+
+class Shadower {
+public:
+    Shadower(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Derivative kind, Shadows& result)
+        : module_(module), points_to_(points_to), activity_(activity), kind_(kind), result_(result) {}
+
+    void run(const std::unordered_map<const Value*, Value*>& given) {
+        shadows_ = given;
+        for (Function* function : module_.functions)
+            if (function != module_.entry.function) extend_signature(function);
+        for (Function* function : module_.functions) {
+            rewrite(function->body);
+            for (const std::size_t number : signatures_[function].results) function->body->yields.push_back(shadow(function->body->yields[number]));
+        }
+    }
+
+private:
+    /// The parameters and results that have shadows. Those follow the originals, in order.
+    struct Signature {
+        std::vector<std::size_t> parameters, results;
+    };
+
+    void extend_signature(Function* function) {
+        Signature& signature = signatures_[function];
+        const Values parameters = function->body->arguments;
+        for (std::size_t i = 0; i < parameters.size(); ++i) {
+            if (!activity_.has_shadow(parameters[i])) continue;
+            signature.parameters.push_back(i);
+            Value* added = shadows_[parameters[i]] = module_.add_argument(function->body, parameters[i]->type, adjoint_name(parameters[i]));
+            added->is_reference = parameters[i]->is_reference && !activity_.may_lack_shadow(parameters[i]);
+        }
+        for (std::size_t i = 0; i < function->body->yields.size(); ++i) {
+            if (!activity_.has_shadow(function->body->yields[i])) continue;
+            signature.results.push_back(i);
+            function->result_types.push_back(function->body->yields[i]->type);
+        }
+    }
+
+    Value* shadow(const Value* pointer) {
+        const auto found = shadows_.find(pointer);
+        return found == shadows_.end() ? module_.zero(pointer->type) : found->second;
+    }
+
+    /// Repeats an operation on the shadow of its first operand, unless that is null.
+    Value* mirror(Builder& builder, const Op* op) {
+        Value* address = shadow(op->operands[0]);
+        const auto repeat = [&] {
+            Op* copy = Cloner(module_).clone(op);
+            copy->operands[0] = address;
+            if (op->is(Opcode::Store) || op->is(Opcode::VectorSwap)) copy->operands[1] = shadow(op->operands[1]);
+            if (op->is(Opcode::VectorRelease)) copy->code = Opcode::Retain;
+            if (result_.repeatable.contains(op)) result_.repeatable.insert(copy);
+            builder.append(copy);
+            if (copy->results.empty()) return address;
+            copy->result()->name.clear();
+            return copy->result();
+        };
+        // Writes of pointers and vectors reach only local memory, which always has a shadow.
+        if (op->results.empty() || !activity_.may_lack_shadow(op->operands[0])) return repeat();
+        return builder.choose(builder.binary(Opcode::Ne, address, module_.zero(address->type)), repeat, [&] { return module_.zero(op->result()->type); });
+    }
+
+    Value* allocate(const Builder& builder, const Op* op) {
+        const Type* type = op->result()->type;
+        Op* twin = nullptr;
+        if (!op->is(Opcode::Slot)) twin = builder.emit(Opcode::Reserve, op->operands, type);
+        else if (reverses_in_place(module_, op->parent)) twin = builder.emit(Opcode::Slot, {}, type);
+        else twin = builder.emit(Opcode::Reserve, {module_.integer(module_.types.int_type(), 1)}, type);
+        twin->zeroed = true;
+        return twin->result();
+    }
+
+    void locate_adjoint(const Builder& builder, const Op* op) {
+        Value* address = op->operands[0];
+        if (!activity_.uses_table(address)) {
+            result_.adjoints[op] = {shadow(address), activity_.may_lack_shadow(address)};
+            return;
+        }
+        Op* cell = builder.emit(op->is(Opcode::Load) ? Opcode::CellToRead : Opcode::CellToWrite, {address, shadow(address)}, address->type);
+        cell->seeded = op->is(Opcode::Store) && kind_ == analysis::Derivative::Vjp;
+        result_.adjoints[op] = {cell->result(), false};
+    }
+
+    void rewrite_regions(Op* op) {
+        std::vector<std::size_t> numbers;
+        const Values results = op->results;
+        for (std::size_t i = 0; i < results.size(); ++i) {
+            if (!activity_.has_shadow(results[i])) continue;
+            numbers.push_back(i);
+            if (op->is_loop()) {
+                const Value* carried = op->carried()[i];
+                shadows_[carried] = add_carried(module_, op, shadow(op->inits()[i]), adjoint_name(carried));
+            } else {
+                module_.add_result(op, results[i]->type, adjoint_name(results[i]));
+            }
+            shadows_[results[i]] = op->results.back();
+        }
+        for (Block* region : op->regions) {
+            rewrite(region);
+            for (std::size_t k = 0; k < numbers.size(); ++k) {
+                if (op->is_loop()) op->next()[results.size() + k] = shadow(op->next()[numbers[k]]);
+                else region->yields.push_back(shadow(region->yields[numbers[k]]));
+            }
+        }
+    }
+
+    void rewrite_call(Op* op) {
+        const Signature& signature = signatures_.at(op->callee);
+        for (const std::size_t number : signature.parameters) op->operands.push_back(shadow(op->operands[number]));
+        for (const std::size_t number : signature.results) {
+            const Value* result = op->results[number];
+            shadows_[result] = module_.add_result(op, result->type, adjoint_name(result));
+        }
+    }
+
+    void add_twin(Builder& builder, const Op* op) {
+        if (activity_.is_active_access(op)) return locate_adjoint(builder, op);
+        if (op->results.empty()) {
+            const bool moves_pointers = is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());
+            if (moves_pointers && activity_.has_shadow(op->operands[0]) && activity_.has_shadow(points_to_.held_at(op->operands[0]))) mirror(builder, op);
+            return;
+        }
+        if (!activity_.has_shadow(op->result())) return;
+        Value*& twin = shadows_[op->result()];
+        if (info(op->code).effect == Effect::Creates) twin = allocate(builder, op);
+        else if (op->is(Opcode::Select)) twin = builder.select(op->operands[0], shadow(op->operands[1]), shadow(op->operands[2]));
+        else twin = mirror(builder, op);
+        if (twin->op && twin->name.empty()) twin->name = adjoint_name(op->result());
+    }
+
+    void rewrite(Block* block) {
+        Builder builder(module_, block);
+        for (Op* op : std::exchange(block->ops, {})) {
+            builder.origin = op->origin;
+            builder.append(op);
+            if (op->callee) rewrite_call(op);
+            else if (!op->regions.empty()) rewrite_regions(op);
+            else add_twin(builder, op);
+        }
+    }
+
+    Module& module_;
+    const analysis::PointsTo& points_to_;
+    const analysis::Activity& activity_;
+    analysis::Derivative kind_;
+    Shadows& result_;
+    std::unordered_map<const Value*, Value*> shadows_;
+    std::map<const Function*, Signature> signatures_;
+};
+
+}  // namespace
+
+Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Effects& effects,
+                    const std::unordered_map<const Value*, Value*>& given, analysis::Derivative kind) {
+    Shadows result;
+    result.repeatable = find_repeatable(module, points_to, effects);
+    Shadower(module, points_to, activity, kind, result).run(given);
+    return result;
+}
+
+}  // namespace adjoin::autodiff

@@ -1,0 +1,15 @@
+// The commands. Each takes the words after its name, and throws ir::Error if it fails.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace adjoin::cli {
+
+using Words = std::vector<std::string>;
+
+void run_diff(const Words& words);
+void run_flags(const Words& words);
+void run_ir(const Words& words);
+
+}  // namespace adjoin::cli

@@ -1,0 +1,27 @@
+// adjoin ir: prints the IR after a pass.
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/options.h"
+#include "cli/pipeline.h"
+#include "ir/printer.h"
+
+namespace adjoin::cli {
+
+void run_ir(const Words& words) {
+    const Options options = parse_options(words, "--after");
+    const Words passes = pass_names();
+    const std::string last = options.own.empty() ? passes.back() : options.own;
+    if (std::ranges::find(passes, last) == passes.end())
+        throw ir::Error(ir::ErrorCode::Usage, "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
+    const front::Source source(options.request);
+    for (const autodiff::Derivative kind : options.derivatives) {
+        ir::Module module;
+        run_pipeline(source, kind, last, module);
+        std::cout << ir::print(module);
+    }
+}
+
+}  // namespace adjoin::cli

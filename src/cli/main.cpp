@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <iostream>
+#include <utility>
+// This uses <utility> without including it.
+#include <llvm/Support/thread.h>
+
+#include "cli/commands.h"
+#include "ir/diagnostic.h"
+
+namespace {
+
+using namespace adjoin;
+
+constexpr const char* help = R"(Adjoin writes the derivatives of C++ functions as C++.
+
+Usage:
+  adjoin diff FILE... -f NAME --wrt a,b [--emit grad,vjp] [-o OUT] [-- FLAGS]
+      Write a header with the derivatives of the function NAME.
+  adjoin ir FILE... -f NAME --wrt a,b [--emit grad,vjp] [--after PASS] [-- FLAGS]
+      Print the intermediate form, after the last pass or after PASS.
+  adjoin flags
+      Print the compiler flags that generated code needs.
+  adjoin --help | --version
+
+Options:
+  -f NAME       The function: f, space::f, Class::method, Functor or 'f<double>'.
+  --wrt a,b     The parameters to differentiate by; 'this' is a method's object.
+  --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp.
+  -o OUT        The output file. Without it, the header goes to standard output.
+  --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.
+  -- FLAGS      Flags for parsing the source, such as -I, -D and -std.
+
+Exit status: 0 done, 1 the input was refused, 2 wrong usage.
+)";
+
+void dispatch(const cli::Words& words) {
+    if (words.empty()) throw ir::Error(ir::ErrorCode::Usage, "no command; see adjoin --help");
+    const std::string& command = words.front();
+    const cli::Words rest(words.begin() + 1, words.end());
+    const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+    if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) std::cout << help;
+    else if (command == "--version") std::cout << "adjoin " << ADJOIN_VERSION << "\n";
+    else if (command == "diff") cli::run_diff(rest);
+    else if (command == "flags") cli::run_flags(rest);
+    else if (command == "ir") cli::run_ir(rest);
+    else throw ir::Error(ir::ErrorCode::Usage, "unknown command '" + command + "'; the commands are diff, flags and ir");
+    if (!std::cout.flush()) throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write to standard output");
+}
+
+int run(const cli::Words& words) {
+    constexpr int internal_fault = 70;
+    try {
+        dispatch(words);
+        return 0;
+    } catch (const ir::Error& error) {
+        std::cerr << error.render();
+        return ir::exit_status(error.code());
+    } catch (const std::exception& fault) {
+        std::cerr << "adjoin: internal error: " << fault.what() << "\nThis is a bug in Adjoin. Nothing was written.\n";
+        return internal_fault;
+    }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    // Clang and the passes recurse as deeply as the source nests, so they get a large stack.
+    constexpr unsigned stack_bytes = 512U << 20U;
+    int status = 0;
+    llvm::thread(std::optional(stack_bytes), [&] { status = run({argv + 1, argv + argc}); }).join();
+    return status;
+}

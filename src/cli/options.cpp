@@ -1,0 +1,62 @@
+#include "cli/options.h"
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+
+namespace adjoin::cli {
+namespace {
+
+[[noreturn]] void misused(const std::string& problem) { throw ir::Error(ir::ErrorCode::Usage, problem + "; see adjoin --help"); }
+
+void add_list(Words& list, const std::string& option, const std::string& value) {
+    llvm::SmallVector<llvm::StringRef> items;
+    llvm::StringRef(value).split(items, ',');
+    for (const llvm::StringRef item : items) {
+        if (item.trim().empty()) misused("'" + option + "' has an empty item");
+        if (std::ranges::find(list, item.trim()) == list.end()) list.push_back(item.trim().str());
+    }
+}
+
+autodiff::Derivative derivative_named(const std::string& name) {
+    if (name != "grad" && name != "vjp") misused("--emit takes grad and vjp, not '" + name + "'");
+    return name == "grad" ? autodiff::Derivative::Grad : autodiff::Derivative::Vjp;
+}
+
+}  // namespace
+
+Options parse_options(const Words& words, const std::string& own_option) {
+    Options options;
+    front::Request& request = options.request;
+    Words emitted;
+    auto word = words.begin();
+    for (; word != words.end() && *word != "--"; ++word) {
+        if (!word->starts_with('-')) {
+            request.files.push_back(*word);
+            continue;
+        }
+        const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
+        const std::string option = word->substr(0, equals);
+        if (option != "-f" && option != "--wrt" && option != "--emit" && option != own_option) misused("unknown option '" + option + "'");
+        if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
+        const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
+        if (value.empty()) misused("'" + option + "' needs a value");
+        if (option == "--wrt" || option == "--emit") {
+            add_list(option == "--wrt" ? request.wrt : emitted, option, value);
+            continue;
+        }
+        std::string& single = option == "-f" ? request.function : options.own;
+        if (!single.empty()) misused("'" + option + "' is given twice");
+        single = value;
+    }
+    if (word != words.end()) request.compiler_flags.assign(word + 1, words.end());
+    if (request.files.empty()) misused("no input file");
+    if (request.function.empty()) misused("no function: name one with -f");
+    if (request.wrt.empty()) misused("no parameters to differentiate by: name them with --wrt");
+    if (emitted.empty()) emitted = {"grad"};
+    std::ranges::transform(emitted, std::back_inserter(options.derivatives), derivative_named);
+    return options;
+}
+
+}  // namespace adjoin::cli

@@ -1,0 +1,177 @@
+#include "emit/declarations.h"
+
+#include <algorithm>
+
+namespace adjoin::emit {
+
+using namespace ir;
+
+namespace {
+
+bool uses_arena(const Op* op) {
+    switch (op->code) {
+        case Opcode::Alloc:
+        case Opcode::Free:
+        case Opcode::Reserve:
+        case Opcode::Rewind:
+        case Opcode::Retain:
+        case Opcode::Push:
+        case Opcode::Pop:
+        case Opcode::CellToRead:
+        case Opcode::CellToWrite: return true;
+        default: return false;
+    }
+}
+
+/// Joins a type and a declarator, with `*` and `&` on the type's side.
+std::string join(const std::string& type, const std::string& declarator) {
+    const std::size_t name = std::min(declarator.find_first_not_of("*&"), declarator.size());
+    const std::string rest = declarator.substr(name);
+    return type + declarator.substr(0, name) + (rest.empty() || rest.starts_with('[') ? "" : " ") + rest;
+}
+
+}  // namespace
+
+const Field* kept_field(const Value* address) {
+    const Op* op = address->defined_by(Opcode::Field);
+    const Type* record = op ? op->operands[0]->type->lane()->element : nullptr;
+    return record && record->is_kept ? &record->fields[op->field] : nullptr;
+}
+
+Declarations::Declarations(const Module& module) : module_(module), names_(module.entry.taken_names), detail_(module.entry.function->name + "_detail") {
+    for (const Function* function : module.functions)
+        functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
+    find_const();
+    find_arena_users();
+}
+
+const Parameter* Declarations::parameter(const Value* value) const {
+    const Block* body = module_.entry.function->body;
+    if (value->argument_of != body) return nullptr;
+    return &module_.entry.parameters[static_cast<std::size_t>(std::ranges::find(body->arguments, value) - body->arguments.begin())];
+}
+
+void Declarations::find_arena_users() {
+    for (std::size_t known = module_.functions.size() + 1; known != with_arena_.size();) {
+        known = with_arena_.size();
+        for (const Function* function : module_.functions)
+            walk(function->body, [&](const Op* op) {
+                if (uses_arena(op) || needs_arena(op->callee)) with_arena_.insert(function);
+            });
+    }
+}
+
+/// Only the outermost const of a pointer is followed; a deeper one is cast away where it appears.
+bool Declarations::gives_const(const Op* op) const {
+    if (op->results.size() != 1 || !op->result()->type->is_pointer()) return false;
+    const bool is_shallow = !contains(op->result()->type->element, TypeKind::Pointer);
+    if (op->is(Opcode::Global)) return op->is_const && is_shallow;
+    if (const Field* field = kept_field(op->result()); field && field->mentions_const) return is_shallow;
+    if (is_address_step(op) || op->is(Opcode::VectorData)) return points_to_const(op->operands[0]);
+    const Field* field = op->is(Opcode::Load) ? kept_field(op->operands[0]) : nullptr;
+    return field && field->mentions_const && is_shallow;
+}
+
+void Declarations::find_const() {
+    for (const Value* value : module_.entry.function->body->arguments)
+        if (value->type->is_pointer() && parameter(value)->is_const && !parameter(value)->hides_const) const_.insert(value);
+    for (std::size_t known = const_.size() + 1; known != const_.size();) {
+        known = const_.size();
+        walk(module_, [&](Op* op) {
+            if (gives_const(op)) const_.insert(op->result());
+            for_each_flow(op, [&](const Value* from, const Value* to) {
+                if (points_to_const(from)) const_.insert(to);
+            });
+        });
+    }
+}
+
+std::string Declarations::declare(const Type* type, const std::string& declarator) {
+    switch (type->kind) {
+        case TypeKind::Pointer: return declare(type->element, "*" + declarator);
+        case TypeKind::Array: {
+            const bool is_indirect = declarator.starts_with('*') || declarator.starts_with('&');
+            return declare(type->element, (is_indirect ? "(" + declarator + ")" : declarator) + "[" + std::to_string(type->length) + "]");
+        }
+        case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
+        case TypeKind::Lanes: return join("adjoin::Lanes<" + declare(type->element) + ">", declarator);
+        case TypeKind::Record: return join(type->is_kept ? "::" + type->spelling : detail_ + "::" + struct_for(type).name, declarator);
+        case TypeKind::Opaque: return join("void", declarator);
+        default: return join(type->name, declarator);
+    }
+}
+
+std::string Declarations::declare(const Value* value, const std::string& declarator) {
+    const bool by_reference = value->is_reference && value->argument_of;
+    const std::string inner = value->type->is_pointer() ? (by_reference ? "&" : "*") + declarator : declarator;
+    if (!value->type->is_pointer()) return declare(value->type, inner);
+    const Type* target = value->type->element;
+    if (!points_to_const(value)) return declare(target, inner);
+    const Type* innermost = target;
+    while (innermost->is(TypeKind::Array)) innermost = innermost->element;
+    if (!innermost->is_pointer()) return "const " + declare(target, inner);
+    return join("std::add_const_t<" + declare(target) + ">", inner);
+}
+
+bool Declarations::is_wrapped(const Type* type) { return type->is(TypeKind::Array) ? is_wrapped(type->element) : type->is_kept; }
+
+std::string Declarations::declare_storage(const Type* type, const std::string& name) {
+    return is_wrapped(type) ? "adjoin::Blank<" + declare(type) + "> " + name : declare(type, name);
+}
+
+const Declarations::Struct& Declarations::struct_for(const Type* record) {
+    Struct& made = structs_[record];
+    if (!made.name.empty()) return made;
+    // The user's type of the same name is in another scope, so only macros and our own names can clash.
+    made.name = names_.fresh(record->name + "Data");
+    Names fields(module_.entry.taken_names);
+    fields.claim(made.name);
+    for (const Field& field : record->fields) made.fields.push_back(fields.fresh(field.name.substr(std::min(field.name.find_first_not_of('_'), field.name.size()))));
+    struct_order_.push_back(record);
+    return made;
+}
+
+const std::string& Declarations::field_name(const Type* record, std::size_t number) { return struct_for(record).fields[number]; }
+
+std::string Declarations::private_member(const Type* record, std::size_t number) {
+    std::string& tag = accessors_[{record, number}];
+    if (tag.empty()) {
+        // An explicit instantiation may name a private member, and a friend function hands it on.
+        const Field& field = record->fields[number];
+        tag = names_.fresh("reach_" + field.name);
+        const std::string exposer = names_.fresh("expose_" + field.name);
+        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<::" + record->spelling + ", " + field.spelling + ">;\n";
+        accessor_text_ += "    friend constexpr Type member_of(" + tag + ");\n};\n";
+        accessor_text_ += "template <" + tag + "::Type pointer>\nstruct " + exposer + " {\n";
+        accessor_text_ += "    friend constexpr " + tag + "::Type member_of(" + tag + ") { return pointer; }\n};\n";
+        accessor_text_ += "template struct " + exposer + "<&::" + record->spelling + "::" + field.name + ">;\n\n";
+    }
+    return "member_of(" + detail_ + "::" + tag + "())";
+}
+
+void Declarations::define(const Type* type, std::set<const Type*>& defined, std::string& text) {
+    if (type->is(TypeKind::Array)) return define(type->element, defined, text);
+    if (!type->is(TypeKind::Record) || type->is_kept || !defined.insert(type).second) return;
+    std::string members;
+    for (std::size_t i = 0; i < type->fields.size(); ++i) {
+        const Type* part = type->fields[i].type;
+        const Type* innermost = part;
+        while (innermost->element) innermost = innermost->element;
+        if (innermost->is(TypeKind::Opaque) || (innermost->is_kept && innermost->spelling.empty())) continue;
+        define(part, defined, text);
+        members += "    " + declare_storage(part, field_name(type, i)) + ";\n";
+    }
+    text += "struct " + struct_for(type).name + " {\n" + members + "};\n\n";
+}
+
+std::string Declarations::definitions() {
+    std::string text;
+    std::set<const Type*> defined;
+    // Defining a struct can ask for more of them.
+    for (std::size_t i = 0; i < struct_order_.size(); ++i) define(struct_order_[i], defined, text);  // NOLINT(modernize-loop-convert)
+    std::string announced;
+    for (const Type* record : struct_order_) announced += "struct " + struct_for(record).name + ";\n";
+    return (struct_order_.size() > 1 ? announced + "\n" : "") + text + accessor_text_;
+}
+
+}  // namespace adjoin::emit

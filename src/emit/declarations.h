@@ -1,0 +1,71 @@
+// What the functions of one module share in C++: the spelling of types, helpers' names, and const.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_set>
+
+#include "emit/names.h"
+#include "ir/ir.h"
+
+namespace adjoin::emit {
+
+class Declarations {
+public:
+    explicit Declarations(const ir::Module& module);
+
+    const ir::Module& module() const { return module_; }
+    /// The namespace that holds helpers and structs.
+    const std::string& detail() const { return detail_; }
+    const Names& names() const { return names_; }
+    const std::string& name_of(const ir::Function* function) const { return functions_.at(function); }
+    bool needs_arena(const ir::Function* function) const { return with_arena_.contains(function); }
+    /// Whether a pointer comes from a const source. See Note [No const in the IR].
+    bool points_to_const(const ir::Value* value) const { return const_.contains(value); }
+    /// The parameter of the entry that a value is, or null.
+    const ir::Parameter* parameter(const ir::Value* value) const;
+
+    /// `declarator` with the type around it, such as `double (*rows)[3]`.
+    std::string declare(const ir::Type* type, const std::string& declarator = "");
+    /// The same for the type of a value, with const where it is due.
+    std::string declare(const ir::Value* value, const std::string& declarator);
+    /// Storage for the type: the user's own classes are wrapped, so that no constructor of theirs runs.
+    std::string declare_storage(const ir::Type* type, const std::string& name);
+    static bool is_wrapped(const ir::Type* type);
+    /// The name of a field in a generated struct.
+    const std::string& field_name(const ir::Type* record, std::size_t number);
+    /// An expression for a member pointer to a private field of the user's class.
+    std::string private_member(const ir::Type* record, std::size_t number);
+
+    /// Definitions of the structs and accessors that have been asked for.
+    std::string definitions();
+
+private:
+    struct Struct {
+        std::string name;
+        std::vector<std::string> fields;
+    };
+
+    const Struct& struct_for(const ir::Type* record);
+    void define(const ir::Type* type, std::set<const ir::Type*>& defined, std::string& text);
+    void find_const();
+    bool gives_const(const ir::Op* op) const;
+    void find_arena_users();
+
+    const ir::Module& module_;
+    Names names_;
+    std::string detail_;
+    std::map<const ir::Function*, std::string> functions_;
+    std::set<const ir::Function*> with_arena_;
+    std::unordered_set<const ir::Value*> const_;
+    std::map<const ir::Type*, Struct> structs_;
+    std::vector<const ir::Type*> struct_order_;
+    std::map<std::pair<const ir::Type*, std::size_t>, std::string> accessors_;
+    std::string accessor_text_;
+};
+
+/// The field of the user's class that an address names, or null.
+const ir::Field* kept_field(const ir::Value* address);
+
+}  // namespace adjoin::emit

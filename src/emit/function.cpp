@@ -1,0 +1,300 @@
+// Writes one function's statements.
+#include "emit/function.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+
+#include "emit/expressions.h"
+#include "emit/lines.h"
+
+namespace adjoin::emit {
+namespace {
+
+using namespace ir;
+
+class Writer {
+public:
+    Writer(const Function& function, Declarations& declarations)
+        : function_(function), declarations_(declarations), variables_(function, declarations), expressions_(declarations, variables_), names_(declarations.names()) {}
+
+    FunctionText run() {
+        const bool is_entry = &function_ == declarations_.module().entry.function;
+        const std::string signature = is_entry ? entry_signature() : helper_signature();
+        lines_.open("");
+        if (is_entry && declarations_.needs_arena(&function_)) lines_.statement("adjoin::Arena " + arena_);
+        statements(function_.body);
+        std::vector<Text> results;
+        for (const Value* value : function_.body->yields) results.push_back(expressions_.loose(value));
+        if (results.size() == 1) lines_.statement("return " + results.front().code);
+        if (results.size() > 1) lines_.statement("return {" + comma_separated(results) + "}");
+        lines_.close();
+        return {signature, lines_.text()};
+    }
+
+private:
+    /// A value on its way into a variable.
+    struct Move {
+        std::string target;
+        const Variable* variable;
+        const Value* value;
+    };
+
+    std::string entry_signature() {
+        std::vector<Text> parameters;
+        for (const Value* value : function_.body->arguments) {
+            const Parameter* parameter = declarations_.parameter(value);
+            names_.claim(parameter->name);
+            expressions_.name(variables_.of(value), parameter->name);
+            parameters.push_back({(variables_.is_used(value) ? "" : "[[maybe_unused]] ") + parameter->declaration});
+        }
+        arena_ = names_.fresh("arena");
+        return "inline " + declarations_.module().entry.result_spelling + " " + function_.name + "(" + comma_separated(parameters) + ")";
+    }
+
+    std::string helper_signature() {
+        std::vector<Text> parameters;
+        arena_ = names_.fresh("arena");
+        if (declarations_.needs_arena(&function_)) parameters.push_back({"adjoin::Arena& " + arena_});
+        for (const Value* value : function_.body->arguments) parameters.push_back({declarations_.declare(value, introduce(value))});
+        std::vector<Text> results;
+        for (const Value* value : function_.body->yields) {
+            const Type* type = value->type;
+            results.push_back({declarations_.points_to_const(value) ? "adjoin::ToConst<" + declarations_.declare(type->element) + ">" : declarations_.declare(type)});
+        }
+        const std::string head = declarations_.name_of(&function_) + "(" + comma_separated(parameters) + ")";
+        if (results.size() > 1) return "inline std::tuple<" + comma_separated(results) + "> " + head;
+        if (results.empty()) return "inline void " + head;
+        return results.front().code.ends_with(']') ? "inline auto " + head + " -> " + results.front().code : "inline " + results.front().code + " " + head;
+    }
+
+    /// Names the value's variable, which is about to be declared.
+    std::string introduce(const Value* value) {
+        const Variable* variable = variables_.of(value);
+        std::string name = names_.fresh(variable->hint);
+        expressions_.name(variable, name);
+        return name;
+    }
+
+    void define(const Value* value, const std::string& code) {
+        if (expressions_.has_name(variables_.of(value))) return lines_.statement(expressions_.name_of(value) + " = " + code);
+        const bool is_const = !variables_.of(value)->is_reassigned && !value->type->is_pointer();
+        lines_.statement((is_const ? "const " : "") + declarations_.declare(value, introduce(value)) + " = " + code);
+    }
+
+    /// Says where an operation comes from, unless the last comment already did.
+    void locate(const Op* op) {
+        const Location* where = user_location(op->origin);
+        if (!where) return;
+        std::string text = std::filesystem::path(where->file).filename().string() + ":" + std::to_string(where->line) + ", " + where->function;
+        if (op->reverses) text = "reverse of " + text;
+        if (op->plan == LoopPlan::AtOnce) text += ": each iteration is reversed at once";
+        if (op->plan == LoopPlan::Replay && op->reverses) text += ": each iteration runs again, then is reversed";
+        if (op->in_lanes) text += op->plan == LoopPlan::AtOnce || op->reverses ? ", in lanes" : ": in lanes";
+        if (text != last_location_) lines_.comment(comment_text(text));
+        last_location_ = text;
+    }
+
+    void statements(const Block* block) {
+        const Op* previous = nullptr;
+        for (Op* op : block->ops) {
+            if (op->results.size() == 1 && variables_.is_inlined(op->result())) continue;
+            const bool starts_a_run = !previous || !previous->regions.empty() || previous->reverses != op->reverses || user_function(previous) != user_function(op);
+            const bool repeats_its_owner = !previous && block->owner && user_function(block->owner) == user_function(op) && block->owner->reverses == op->reverses;
+            if (!op->regions.empty() || op->callee || (starts_a_run && !repeats_its_owner)) locate(op);
+            statement(op);
+            previous = op;
+        }
+    }
+
+    static std::string user_function(const Op* op) {
+        const Location* where = user_location(op->origin);
+        return where ? where->function : "";
+    }
+
+    void statement(Op* op) {
+        if (op->is(Opcode::If)) return write_if(op);
+        if (op->is_loop()) return write_loop(op);
+        if (op->callee) return write_call(op);
+        const Effect effect = info(op->code).effect;
+        if (op->is(Opcode::Slot)) {
+            const Type* type = op->result()->type->element;
+            return lines_.statement(declarations_.declare_storage(type, introduce(op->result())) + "{}");
+        }
+        if (op->is(Opcode::OpenSums)) {
+            const std::string base = expressions_.exact(op->operands[0]).code;
+            return lines_.statement("adjoin::LaneSums<" + declarations_.declare(op->operands[0]->type->element) + "> " + introduce(op->result()) + "(" + base + ")");
+        }
+        if (op->results.empty()) return lines_.statement(action(op));
+        if (effect > Effect::Reads) return variables_.is_used(op->result()) ? define(op->result(), acquisition(op)) : lines_.statement(acquisition(op));
+        const Variable* variable = variables_.of(op->result());
+        if (!expressions_.has_name(variable)) return define(op->result(), expressions_.computation(op).code);
+        lines_.statement(expressions_.assignment(expressions_.name_of(op->result()), op, [&](const Value* value) { return variables_.of(value) == variable; }));
+    }
+
+    /// The call that gets a value from the arena.
+    std::string acquisition(const Op* op) {
+        const Type* type = op->result()->type;
+        std::vector<Text> in;
+        for (const Value* operand : op->operands) in.push_back(expressions_.loose(operand));
+        if (op->is(Opcode::Pop)) return arena_ + ".pop<" + declarations_.declare(type) + ">()";
+        std::string method = op->is(Opcode::Alloc) ? "allocate" : std::string(info(op->code).text);
+        if (op->zeroed) method = "zeros";
+        if (op->seeded) method = "cell_to_seed";
+        return call(arena_ + "." + method + "<" + declarations_.declare(type->element) + ">", in);
+    }
+
+    std::string store(const Op* op) {
+        const Value* value = op->operands[1];
+        const std::string target = expressions_.writable_place(op->operands[0]).code;
+        if (!value->op || !variables_.is_inlined(value) || value->type->is_pointer()) return target + " = " + expressions_.writable(value).code;
+        return expressions_.assignment(target, value->op, [&](const Value* left) {
+            return variables_.is_inlined(left) && left->defined_by(Opcode::Load) && left->op->operands[0] == op->operands[0];
+        });
+    }
+
+    /// An operation that has no result.
+    std::string action(const Op* op) {
+        const Values& in = op->operands;
+        const auto vector = [&](std::size_t i) { return expressions_.writable_place(in[i]); };
+        std::vector<Text> arguments;
+        if (op->code >= Opcode::ScatterAdd || op->is(Opcode::CheckIndex))
+            for (const Value* operand : in) arguments.push_back(operand->type->is_int() ? expressions_.loose(operand) : expressions_.exact(operand));
+        switch (op->code) {
+            case Opcode::Store: return store(op);
+            case Opcode::AddTo: return expressions_.addition(expressions_.place(in[0]).code, in[1]);
+            case Opcode::Free: return arena_ + ".free(" + expressions_.exact(in[0]).code + ")";
+            case Opcode::Push: return arena_ + ".push(" + expressions_.exact(in[0]).code + ")";
+            case Opcode::Retain: return arena_ + ".retain(" + vector(0).code + ")";
+            case Opcode::Rewind: return "const adjoin::Rewind " + names_.fresh("rewind") + "(" + arena_ + ")";
+            case Opcode::VectorAllocate: return vector(0).at(Binding::Postfix) + ".reserve(" + expressions_.loose(in[1]).code + ")";
+            case Opcode::VectorSetSize: return call("adjoin::set_size", {vector(0), expressions_.loose(in[1])});
+            case Opcode::VectorSwap: return vector(0).at(Binding::Postfix) + ".swap(" + vector(1).code + ")";
+            case Opcode::VectorRelease: return call("adjoin::release", {vector(0)});
+            case Opcode::AddToSums: return call(arguments.front().code + ".add", {arguments.begin() + 1, arguments.end()});
+            case Opcode::CloseSums: return arguments.front().code + ".close()";
+            case Opcode::CheckIndex:
+            case Opcode::ScatterAdd:
+            case Opcode::AddStrided: return call("adjoin::" + std::string(info(op->code).text), arguments);
+            default: throw std::logic_error("no statement for " + std::string(info(op->code).text));
+        }
+    }
+
+    void write_call(const Op* op) {
+        std::vector<Text> arguments;
+        if (declarations_.needs_arena(op->callee)) arguments.push_back({arena_});
+        for (std::size_t i = 0; i < op->operands.size(); ++i)
+            arguments.push_back(op->callee->body->arguments[i]->is_reference ? expressions_.place(op->operands[i]) : expressions_.loose(op->operands[i]));
+        const std::string code = call(declarations_.detail() + "::" + declarations_.name_of(op->callee), arguments);
+        if (std::ranges::none_of(op->results, [&](const Value* result) { return variables_.is_used(result); })) return lines_.statement(code);
+        if (op->results.size() == 1) return define(op->result(), code);
+        std::vector<Text> parts;
+        for (const Value* result : op->results) parts.push_back({introduce(result)});
+        lines_.statement("const auto [" + comma_separated(parts) + "] = " + code);
+    }
+
+    void write_move(const Move& move) {
+        if (!move.value->op || !variables_.is_inlined(move.value)) return lines_.statement(move.target + " = " + expressions_.loose(move.value).code);
+        lines_.statement(expressions_.assignment(move.target, move.value->op, [&](const Value* left) { return move.variable && variables_.of(left) == move.variable; }));
+    }
+
+    /// Assigns all at once: a variable changes only after the other values have been read from it.
+    void write_moves(std::vector<Move> moves) {
+        std::erase_if(moves, [&](const Move& move) { return move.value->is_undefined || (move.variable && variables_.of(move.value) == move.variable); });
+        std::vector<std::string> delayed;
+        while (!moves.empty()) {
+            auto ready = std::ranges::find_if(moves, [&](const Move& move) {
+                return std::ranges::none_of(moves, [&](const Move& other) { return &other != &move && move.variable && variables_.reads(other.value, move.variable); });
+            });
+            if (ready != moves.end()) {
+                write_move(*ready);
+            } else {
+                ready = moves.begin();
+                const std::string saved = names_.fresh("next_" + ready->target);
+                lines_.statement("const auto " + saved + " = " + expressions_.exact(ready->value).code);
+                delayed.push_back(ready->target + " = " + saved);
+            }
+            moves.erase(ready);
+        }
+        for (const std::string& assignment : delayed) lines_.statement(assignment);
+    }
+
+    std::vector<Move> moves_at_end(const Op* op, const Block* region) {
+        std::vector<Move> moves;
+        const auto yields = std::span(region->yields).last(op->results.size());
+        for (std::size_t i = 0; i < yields.size(); ++i) moves.push_back({expressions_.name_of(op->results[i]), variables_.of(op->results[i]), yields[i]});
+        return moves;
+    }
+
+    void write_region(const Block* region, const std::vector<Move>& moves) {
+        names_.open_scope();
+        statements(region);
+        write_moves(moves);
+        names_.close_scope();
+    }
+
+    bool is_empty(const Op* op, const Block* region) {
+        return std::ranges::all_of(region->ops, [&](const Op* nested) { return nested->results.size() == 1 && variables_.is_inlined(nested->result()); }) &&
+               std::ranges::all_of(moves_at_end(op, region), [&](const Move& move) { return move.value->is_undefined || variables_.of(move.value) == move.variable; });
+    }
+
+    void write_if(const Op* op) {
+        for (const Value* result : op->results)
+            if (!expressions_.has_name(variables_.of(result))) lines_.statement(declarations_.declare(result, introduce(result)) + "{}");
+        const Text condition = expressions_.exact(op->operands[0]);
+        const bool is_inverted = is_empty(op, op->regions[0]);
+        const Block* first = op->regions[is_inverted ? 1 : 0];
+        lines_.open("if (" + (is_inverted ? "!" + condition.at(Binding::Postfix) : condition.code) + ")");
+        write_region(first, moves_at_end(op, first));
+        if (!is_inverted && !is_empty(op, op->regions[1])) {
+            lines_.reopen("else");
+            write_region(op->regions[1], moves_at_end(op, op->regions[1]));
+        }
+        lines_.close();
+    }
+
+    std::string for_head(const Op* loop) {
+        const Value* low = loop->operands[0];
+        const Value* high = loop->operands[1];
+        const std::string i = introduce(loop->index());
+        const std::string start = "for (" + declarations_.declare(loop->index(), i) + " = ";
+        if (!loop->descending)
+            return start + expressions_.loose(low).code + "; " + i + " < " + expressions_.loose(high).at(Binding::Additive) + "; " + (loop->in_lanes ? i + " += adjoin::lane_count" : "++" + i) + ")";
+        const std::string last = expressions_.loose(low).at(Binding::Additive);
+        if (!low->type->is_signed) return start + expressions_.loose(high).code + "; " + i + "-- > " + last + ";)";
+        const std::string first = high->is_constant() ? std::to_string(high->integer - 1) : expressions_.exact(high).at(Binding::Additive) + " - 1";
+        return start + first + "; " + i + " >= " + last + "; --" + i + ")";
+    }
+
+    void write_loop(Op* loop) {
+        for (std::size_t i = 0; i < loop->results.size(); ++i)
+            if (variables_.of(loop->results[i]) != variables_.of(loop->inits()[i])) define(loop->results[i], expressions_.loose(loop->inits()[i]).code);
+        std::vector<Move> moves = moves_at_end(loop, loop->body());
+        names_.open_scope();
+        if (loop->is(Opcode::For)) {
+            lines_.open(for_head(loop));
+        } else {
+            const std::string running = names_.fresh("running");
+            moves.push_back({running, nullptr, loop->body()->yields.front()});
+            lines_.open("for (bool " + running + " = " + expressions_.exact(loop->operands[0]).code + "; " + running + ";)");
+        }
+        write_region(loop->body(), moves);
+        lines_.close();
+        names_.close_scope();
+    }
+
+    const Function& function_;
+    Declarations& declarations_;
+    Variables variables_;
+    Expressions expressions_;
+    Names names_;
+    Lines lines_;
+    std::string arena_;
+    std::string last_location_;
+};
+
+}  // namespace
+
+FunctionText write_function(const Function& function, Declarations& declarations) { return Writer(function, declarations).run(); }
+
+}  // namespace adjoin::emit

@@ -1,0 +1,39 @@
+#include "emit/names.h"
+
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+namespace adjoin::emit {
+
+std::string Names::fresh(const std::string& hint) {
+    std::string stem = hint;
+    // Joining names can make a double underscore, which is reserved.
+    while (stem.find("__") != std::string::npos) stem.erase(stem.find("__"), 1);
+    const std::string separator = stem.ends_with('_') ? "" : "_";
+    std::string name = stem;
+    for (int number = 2; name.empty() || visible_.contains(name) || taken_->contains(name); ++number)
+        name = stem.empty() ? "t" + std::to_string(++temporaries_) : stem + separator + std::to_string(number);
+    claim(name);
+    return name;
+}
+
+void Names::claim(const std::string& name) {
+    if (visible_.insert(name).second) order_.push_back(name);
+}
+
+void Names::close_scope() {
+    for (; order_.size() > scope_starts_.back(); order_.pop_back()) visible_.erase(order_.back());
+    scope_starts_.pop_back();
+}
+
+std::string comment_text(const std::string& text) {
+    std::string safe = text;
+    const auto is_risky = [](char letter) {
+        return std::isalnum(static_cast<unsigned char>(letter)) == 0 && std::string_view(" ._-+*:<>,()[]=").find(letter) == std::string_view::npos;
+    };
+    std::ranges::replace_if(safe, is_risky, '_');
+    return safe;
+}
+
+}  // namespace adjoin::emit

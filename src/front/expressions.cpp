@@ -1,0 +1,349 @@
+// Lowers expressions whose result is an address or a scalar.
+#include <clang/AST/DeclTemplate.h>
+
+#include <utility>
+
+#include "front/lowering.h"
+
+namespace adjoin::front {
+namespace {
+
+using namespace clang;
+using ir::Opcode;
+
+bool is_object(const Expr* expression) {
+    return expression->isPRValue() && (expression->getType()->isRecordType() || expression->getType()->isArrayType());
+}
+
+/// The expression inside a node that only annotates it, or null.
+const Expr* unwrap(const Expr* expression) {
+    switch (expression->getStmtClass()) {
+        case Stmt::ParenExprClass: return cast<ParenExpr>(expression)->getSubExpr();
+        case Stmt::ConstantExprClass:
+        case Stmt::ExprWithCleanupsClass: return cast<FullExpr>(expression)->getSubExpr();
+        case Stmt::CXXBindTemporaryExprClass: return cast<CXXBindTemporaryExpr>(expression)->getSubExpr();
+        case Stmt::CXXDefaultArgExprClass: return cast<CXXDefaultArgExpr>(expression)->getExpr();
+        case Stmt::SubstNonTypeTemplateParmExprClass: return cast<SubstNonTypeTemplateParmExpr>(expression)->getReplacement();
+        case Stmt::CXXRewrittenBinaryOperatorClass: return cast<CXXRewrittenBinaryOperator>(expression)->getSemanticForm();
+        case Stmt::InitListExprClass:
+            return cast<InitListExpr>(expression)->isTransparent() ? cast<InitListExpr>(expression)->getInit(0) : nullptr;
+        default: return nullptr;
+    }
+}
+
+/// Whether it is `sizeof a / sizeof a[0]`, which is the same on every platform.
+bool is_array_length(const ASTContext& context, const BinaryOperator* operation) {
+    const auto* whole = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getLHS()->IgnoreParens());
+    const auto* part = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getRHS()->IgnoreParens());
+    return operation->getOpcode() == BO_Div && whole && part &&
+           context.hasSameUnqualifiedType(context.getBaseElementType(whole->getTypeOfArgument()), context.getBaseElementType(part->getTypeOfArgument()));
+}
+
+std::optional<Opcode> opcode_of(BinaryOperatorKind kind) {
+    switch (kind) {
+        case BO_Add: return Opcode::Add;
+        case BO_Sub: return Opcode::Sub;
+        case BO_Mul: return Opcode::Mul;
+        case BO_Div: return Opcode::Div;
+        case BO_Rem: return Opcode::Rem;
+        case BO_And: return Opcode::And;
+        case BO_Or: return Opcode::Or;
+        case BO_Xor: return Opcode::Xor;
+        case BO_Shl: return Opcode::Shl;
+        case BO_Shr: return Opcode::Shr;
+        case BO_LT: return Opcode::Lt;
+        case BO_LE: return Opcode::Le;
+        case BO_GT: return Opcode::Gt;
+        case BO_GE: return Opcode::Ge;
+        case BO_EQ: return Opcode::Eq;
+        case BO_NE: return Opcode::Ne;
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+void FunctionLowering::refuse(const std::string& message, ir::ErrorCode code) const {
+    Refusal refusal;
+    refusal.code = code;
+    refusal.message = message;
+    refusal.origin = builder_.origin;
+    throw Refusal(refusal);
+}
+
+ir::Value* FunctionLowering::evaluate(const Expr* expression, Value* destination) {
+    if (const Expr* inner = unwrap(expression)) return evaluate(inner, destination);
+    if (is_object(expression) && !destination) return materialize(expression, context_.temporaries);
+    const ir::Origin* outer = builder_.origin;
+    if (expression->getExprLoc().isValid()) builder_.origin = program_.origin(expression->getExprLoc(), declaration_);
+    Value* value = evaluate_here(expression, is_object(expression) ? destination : nullptr);
+    builder_.origin = outer;
+    return is_object(expression) ? destination : value;
+}
+
+ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destination) {
+    if (const auto* conversion = dyn_cast<CastExpr>(expression)) return convert(conversion, destination);
+    if (const auto* operation = dyn_cast<BinaryOperator>(expression)) return binary(operation, destination);
+    if (const auto* invocation = dyn_cast<CallExpr>(expression)) return call(invocation, destination);
+    if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) return conditional(choice, destination);
+    if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(expression)) return evaluate(initializer->getExpr(), destination);
+    if (destination) {
+        build_object(expression, destination);
+        return destination;
+    }
+    switch (expression->getStmtClass()) {
+        case Stmt::DeclRefExprClass: return reference(cast<DeclRefExpr>(expression));
+        case Stmt::MemberExprClass: return member(cast<MemberExpr>(expression));
+        case Stmt::UnaryOperatorClass: return unary(cast<UnaryOperator>(expression));
+        case Stmt::CXXThisExprClass: return this_;
+        case Stmt::OpaqueValueExprClass: return stand_ins_.at(cast<OpaqueValueExpr>(expression));
+        case Stmt::ArrayInitIndexExprClass: return builder_.cast(array_index_, module_.types.size_type());
+        case Stmt::CXXNewExprClass: return lower_new(cast<CXXNewExpr>(expression));
+        case Stmt::CXXDeleteExprClass: lower_delete(cast<CXXDeleteExpr>(expression)); return nullptr;
+        case Stmt::ArraySubscriptExprClass: {
+            const auto* subscript = cast<ArraySubscriptExpr>(expression);
+            Value* left = evaluate(subscript->getLHS());
+            return arithmetic(BO_Add, left, evaluate(subscript->getRHS()));
+        }
+        case Stmt::MaterializeTemporaryExprClass: {
+            const auto* temporary = cast<MaterializeTemporaryExpr>(expression);
+            return materialize(temporary->getSubExpr(), temporary->getExtendingDecl() ? context_.locals : context_.temporaries);
+        }
+        case Stmt::InitListExprClass:
+            if (cast<InitListExpr>(expression)->getNumInits() == 1) return evaluate(cast<InitListExpr>(expression)->getInit(0));
+            [[fallthrough]];
+        case Stmt::ImplicitValueInitExprClass:
+        case Stmt::CXXScalarValueInitExprClass:
+        case Stmt::CXXNullPtrLiteralExprClass:
+            return expression->getType()->isVoidType() ? nullptr : module_.zero(type_of(expression->getType()));
+        case Stmt::IntegerLiteralClass:
+        case Stmt::FloatingLiteralClass:
+        case Stmt::CharacterLiteralClass:
+        case Stmt::CXXBoolLiteralExprClass:
+        case Stmt::GNUNullExprClass:
+        case Stmt::SizeOfPackExprClass:
+        case Stmt::TypeTraitExprClass:
+        case Stmt::CXXNoexceptExprClass: return require_constant(expression);
+        case Stmt::UnaryExprOrTypeTraitExprClass: unsupported("a size or alignment in bytes");
+        case Stmt::CXXThrowExprClass: unsupported("'throw'");
+        case Stmt::StringLiteralClass:
+        case Stmt::PredefinedExprClass: unsupported("a string");
+        default: unsupported(std::string("this expression (") + expression->getStmtClassName() + ")");
+    }
+}
+
+ir::Value* FunctionLowering::constant(const Expr* expression) {
+    Expr::EvalResult result;
+    const ir::Type* type = type_of(expression->getType());
+    if (!type->is_scalar() || !expression->EvaluateAsRValue(result, program_.context) || result.HasSideEffects) return nullptr;
+    if (result.Val.isInt()) {
+        const llvm::APSInt& number = result.Val.getInt();
+        return module_.integer(type, number.isSigned() ? number.getSExtValue() : static_cast<std::int64_t>(number.getZExtValue()));
+    }
+    if (!result.Val.isFloat()) return nullptr;
+    llvm::SmallString<64> digits;
+    digits.resize_for_overwrite(digits.capacity());
+    result.Val.getFloat().convertToHexString(digits.data(), 0, false, llvm::APFloat::rmNearestTiesToEven);
+    return module_.real(type, std::strtold(digits.data(), nullptr));
+}
+
+ir::Value* FunctionLowering::require_constant(const Expr* expression) {
+    Value* value = constant(expression);
+    if (!value) unsupported("a constant of type '" + ir::to_string(type_of(expression->getType())) + "'");
+    return value;
+}
+
+ir::Value* FunctionLowering::load(Value* address) {
+    if (!address->type->element->is_scalar()) unsupported("a value of type '" + ir::to_string(address->type->element) + "'");
+    return builder_.load(address);
+}
+
+void FunctionLowering::assign(Value* address, Value* value) {
+    if (address->type->element != value->type || !value->type->is_scalar())
+        unsupported("a value of type '" + ir::to_string(address->type->element) + "'");
+    builder_.store(address, value);
+}
+
+ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
+    const ValueDecl* declared = name->getDecl();
+    if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
+    if (isa<EnumConstantDecl>(declared)) return require_constant(name);
+    if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
+    unsupported(isa<FunctionDecl>(declared) ? "a pointer to a function" : "this use of '" + declared->getNameAsString() + "'");
+}
+
+ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
+    const QualType type = variable->getType();
+    const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    const bool is_constant = type.isConstant(program_.context) && !(record && record->hasMutableFields());
+    const VarDecl* defined = nullptr;
+    const Expr* initializer = variable->getAnyInitializer(defined);
+    const bool can_name = is_nameable(variable) && !isa<VarTemplateSpecializationDecl>(variable) && !type->isReferenceType();
+    const bool is_class_constant = record && !is_nameable(record);
+    if (is_constant && initializer && (!can_name || is_class_constant) && !type->isReferenceType() &&
+        (defined->hasGlobalStorage() ? defined->hasConstantInitialization() : defined->isConstexpr())) {
+        // A copy serves as well as the constant. It is never freed, because its address may be kept.
+        Value* copy = builder_.emit(Opcode::Alloc, {module_.integer(module_.types.size_type(), 1)}, module_.types.pointer(type_of(type)))->result();
+        copy->name = name_hint(variable);
+        initialize(copy, initializer);
+        return copy;
+    }
+    if (!variable->hasGlobalStorage() || !can_name || has_const_in_vector(type))
+        refuse("the variable '" + variable->getNameAsString() + "' is not supported: generated code cannot name it");
+    program_.types.keep(type_of(type));
+    ir::Op* global = builder_.emit(Opcode::Global, {}, module_.types.pointer(type_of(type)));
+    global->text = "::" + qualified_name(variable);
+    global->read_only = is_constant && !ir::contains(type_of(type), ir::TypeKind::Pointer);
+    global->is_const = mentions_const(type);
+    return global->result();
+}
+
+ir::Value* FunctionLowering::field(Value* object, const FieldDecl* declaration) {
+    if (!object->type->element->is(ir::TypeKind::Record)) unsupported("a member of '" + ir::to_string(object->type->element) + "'");
+    Value* address = builder_.field(object, TypeLowering::field_number(declaration));
+    return declaration->getType()->isReferenceType() ? load(address) : address;
+}
+
+ir::Value* FunctionLowering::member(const MemberExpr* access) {
+    Value* object = evaluate(access->getBase());
+    const ValueDecl* declared = access->getMemberDecl();
+    if (const auto* data = dyn_cast<FieldDecl>(declared)) return field(object, data);
+    if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
+    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(declared)) return module_.integer(type_of(access->getType()), enumerator->getInitVal().getExtValue());
+    unsupported("a pointer to a method");
+}
+
+ir::Value* FunctionLowering::read(const Expr* place) {
+    place = place->IgnoreParens();
+    if (const auto* choice = dyn_cast<ConditionalOperator>(place); choice && !isa<CXXThrowExpr>(choice->getTrueExpr()->IgnoreParens()) && !isa<CXXThrowExpr>(choice->getFalseExpr()->IgnoreParens()))
+        return builder_.choose(evaluate(choice->getCond()), [&] { return read(choice->getTrueExpr()); }, [&] { return read(choice->getFalseExpr()); });
+    if (const auto* name = dyn_cast<DeclRefExpr>(place); name && !variables_.contains(name->getDecl()))
+        if (Value* value = constant(name)) return value;
+    return load(evaluate(place));
+}
+
+ir::Value* FunctionLowering::to_base(const CastExpr* cast) {
+    const Expr* source = cast->getSubExpr();
+    Value* const derived = evaluate(source);
+    const auto walk_path = [&] {
+        Value* address = derived;
+        const bool is_pointer = source->getType()->isPointerType();
+        const CXXRecordDecl* record = is_pointer ? source->getType()->getPointeeCXXRecordDecl() : source->getType()->getAsCXXRecordDecl();
+        for (const CXXBaseSpecifier* base : cast->path()) {
+            if (!address->type->element->is(ir::TypeKind::Record)) unsupported("a base of '" + ir::to_string(address->type->element) + "'");
+            const CXXRecordDecl* next = base->getType()->getAsCXXRecordDecl();
+            address = builder_.field(address, TypeLowering::base_number(std::exchange(record, next), next));
+        }
+        return address;
+    };
+    if (!cast->getType()->isPointerType() || cast->getCastKind() == CK_UncheckedDerivedToBase || derived == this_) return walk_path();
+    return builder_.choose(builder_.binary(Opcode::Ne, derived, module_.zero(derived->type)), walk_path, [&] { return module_.zero(type_of(cast->getType())); });
+}
+
+ir::Value* FunctionLowering::convert(const CastExpr* cast, Value* destination) {
+    const Expr* source = cast->getSubExpr();
+    const ir::Type* to = type_of(cast->getType());
+    switch (cast->getCastKind()) {
+        case CK_LValueToRValue: return read(source);
+        case CK_ToVoid: evaluate(source); return nullptr;
+        case CK_NoOp:
+        case CK_ConstructorConversion:
+        case CK_UserDefinedConversion:
+            if (to != type_of(source->getType())) break;
+            return evaluate(source, destination);
+        case CK_DerivedToBase:
+        case CK_UncheckedDerivedToBase: return to_base(cast);
+        case CK_NullToPointer: evaluate(source); return module_.zero(to);
+        case CK_ArrayToPointerDecay: {
+            Value* array = evaluate(source);
+            if (!array->type->element->is(ir::TypeKind::Array)) unsupported("an array of unknown length");
+            return builder_.decay(array);
+        }
+        case CK_PointerToBoolean: {
+            Value* pointer = evaluate(source);
+            return builder_.binary(Opcode::Ne, pointer, module_.zero(pointer->type));
+        }
+        case CK_IntegralCast:
+        case CK_IntegralToBoolean:
+        case CK_IntegralToFloating:
+        case CK_FloatingCast:
+        case CK_FloatingToBoolean:
+        case CK_FloatingToIntegral:
+            if (!to->is_scalar()) break;
+            return builder_.cast(evaluate(source), to);
+        case CK_BitCast:
+            if (to != type_of(source->getType())) break;
+            return evaluate(source);
+        case CK_FunctionToPointerDecay: unsupported("a pointer to a function");
+        default: break;
+    }
+    unsupported("a conversion from '" + ir::to_string(type_of(source->getType())) + "' to '" + ir::to_string(to) + "'");
+}
+
+ir::Value* FunctionLowering::unary(const UnaryOperator* operation) {
+    if (operation->getType()->isMemberPointerType()) unsupported("a pointer to a member");
+    Value* operand = evaluate(operation->getSubExpr());
+    if (operation->isIncrementDecrementOp()) {
+        Value* before = load(operand);
+        // Narrow integers are stepped as int, like any arithmetic on them.
+        const bool is_narrow = before->type->is_int() && before->type->bits < 32;
+        Value* wide = is_narrow ? builder_.cast(before, module_.types.int_type()) : before;
+        Value* one = module_.number(wide->type->is_pointer() ? module_.types.offset_type() : wide->type, 1);
+        assign(operand, builder_.cast(arithmetic(operation->isIncrementOp() ? BO_Add : BO_Sub, wide, one), before->type));
+        return operation->isPrefix() ? operand : before;
+    }
+    switch (operation->getOpcode()) {
+        case UO_AddrOf:
+        case UO_Deref:
+        case UO_Plus:
+        case UO_Extension: return operand;
+        case UO_Minus: return builder_.negate(operand);
+        case UO_LNot: return builder_.invert(operand);
+        case UO_Not: return builder_.binary(Opcode::Xor, operand, module_.integer(operand->type, -1));
+        default: unsupported("the operator '" + UnaryOperator::getOpcodeStr(operation->getOpcode()).str() + "'");
+    }
+}
+
+ir::Value* FunctionLowering::arithmetic(BinaryOperatorKind kind, Value* left, Value* right) {
+    const std::optional<Opcode> code = opcode_of(kind);
+    if (!code) unsupported("the operator '" + BinaryOperator::getOpcodeStr(kind).str() + "'");
+    if (right->type->is_pointer() && kind == BO_Add) std::swap(left, right);
+    if (!left->type->is_pointer() || ir::is_comparison(*code)) return builder_.binary(*code, left, right);
+    if (right->type->is_pointer()) return builder_.binary(Opcode::Distance, left, right);
+    const ir::Type* offset = module_.types.offset_type();
+    if (kind == BO_Sub) return builder_.index(left, builder_.negate(builder_.cast(right, offset)));
+    return builder_.index(left, right->type->bits < 32 || right->type->is_enum ? builder_.cast(right, offset) : right);
+}
+
+ir::Value* FunctionLowering::binary(const BinaryOperator* operation, Value* destination) {
+    const BinaryOperatorKind kind = operation->getOpcode();
+    const auto right = [&] { return evaluate(operation->getRHS(), destination); };
+    if (operation->isAssignmentOp()) {
+        Value* value = right();
+        Value* address = evaluate(operation->getLHS());
+        if (const auto* compound = dyn_cast<CompoundAssignOperator>(operation)) {
+            Value* before = builder_.cast(load(address), type_of(compound->getComputationLHSType()));
+            value = builder_.cast(arithmetic(BinaryOperator::getOpForCompoundAssignment(kind), before, value), address->type->element);
+        }
+        assign(address, value);
+        return address;
+    }
+    if (is_array_length(program_.context, operation)) return require_constant(operation);
+    Value* left = evaluate(operation->getLHS());
+    if (kind == BO_Comma) return right();
+    if (kind == BO_LAnd) return builder_.choose(left, right, [&] { return module_.boolean(false); });
+    if (kind == BO_LOr) return builder_.choose(left, [&] { return module_.boolean(true); }, right);
+    return arithmetic(kind, left, right());
+}
+
+ir::Value* FunctionLowering::conditional(const ConditionalOperator* choice, Value* destination) {
+    Value* truth = evaluate(choice->getCond());
+    const auto then = [&] { return evaluate(choice->getTrueExpr(), destination); };
+    const auto otherwise = [&] { return evaluate(choice->getFalseExpr(), destination); };
+    if (!destination && !choice->getType()->isVoidType()) return builder_.choose(truth, then, otherwise);
+    ir::Block* first = builder_.region(then);
+    builder_.structured(Opcode::If, {truth}, {first, builder_.region(otherwise)});
+    return destination;
+}
+
+}  // namespace adjoin::front

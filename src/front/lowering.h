@@ -1,0 +1,155 @@
+// Lowers one function body. The members are spread over statements.cpp, expressions.cpp, objects.cpp and calls.cpp.
+#pragma once
+
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "front/program.h"
+#include "ir/builder.h"
+
+namespace adjoin::front {
+
+class FunctionLowering {
+public:
+    FunctionLowering(Program& program, const clang::FunctionDecl* declaration, ir::Function* function)
+        : program_(program), module_(program.module), declaration_(declaration), function_(function),
+          builder_(program.module, function->body, function->origin), slot_block_(function->body) {}
+
+    void run();
+
+private:
+    using Value = ir::Value;
+    using Expr = clang::Expr;
+    using Stmt = clang::Stmt;
+    using QualType = clang::QualType;
+    using Action = std::function<void()>;
+    using Statements = llvm::ArrayRef<const Stmt*>;
+
+    /// Thrown inside a statement, which then becomes one `unsupported` operation.
+    struct Refusal : std::exception {
+        ir::ErrorCode code = ir::ErrorCode::Unsupported;
+        std::string message;
+        const ir::Origin* origin = nullptr;
+    };
+    /// An object to destroy; only if `flag` is set, where there is one.
+    struct Cleanup {
+        Value* address;
+        QualType type;
+        Value* flag;
+    };
+    struct Loop {
+        const Expr* condition = nullptr;
+        const Stmt* body = nullptr;
+        const Expr* step = nullptr;
+        const Stmt* variable = nullptr;
+        bool runs_once = false;
+    };
+    /// Note [Exits are flags]
+    /// `break`, `continue` and `return` set a flag, and what follows runs under `if (!flag)`. Control
+    /// then reaches the end of every scope, so each destructor is lowered once. Simplification turns
+    /// the usual shapes back into plain if and else.
+    struct Context {
+        Value* break_flag = nullptr;
+        Value* continue_flag = nullptr;
+        /// The flags that the statements so far may have set.
+        std::set<Value*, ir::ById> exits;
+        std::vector<Cleanup> locals;
+        std::vector<Cleanup> temporaries;
+        /// Where the enclosing full expression started; null outside one.
+        ir::Block* unconditional_block = nullptr;
+    };
+
+    // statements.cpp
+    void bind_parameters();
+    void bind_captures(const clang::CXXMethodDecl* call_operator);
+    void recover(const Action& lower);
+    void scope(const Action& lower);
+    void full_expression(const Action& lower);
+    void sequence(Statements statements);
+    void statement(const Stmt* statement);
+    void dispatch(const Stmt* statement);
+    void declare(const clang::VarDecl* variable);
+    void lower_if(const clang::IfStmt* branch);
+    void lower_loop(const Loop& loop);
+    void lower_switch(const clang::SwitchStmt* choice);
+    void lower_return(const clang::ReturnStmt* exit);
+    void leave(Value* flag);
+    Value* new_flag(const std::string& name);
+    Value* still_running();
+    Value* condition(const Expr* expression);
+
+    // expressions.cpp
+    /// Gives the address of a glvalue or the value of a scalar. An object is built at `destination`, or
+    /// in a temporary, and its address is given.
+    Value* evaluate(const Expr* expression, Value* destination = nullptr);
+    Value* evaluate_here(const Expr* expression, Value* destination);
+    Value* reference(const clang::DeclRefExpr* name);
+    Value* variable_address(const clang::VarDecl* variable);
+    Value* member(const clang::MemberExpr* access);
+    Value* field(Value* object, const clang::FieldDecl* declaration);
+    Value* read(const Expr* place);
+    Value* convert(const clang::CastExpr* cast, Value* destination);
+    Value* to_base(const clang::CastExpr* cast);
+    Value* unary(const clang::UnaryOperator* operation);
+    Value* binary(const clang::BinaryOperator* operation, Value* destination);
+    Value* arithmetic(clang::BinaryOperatorKind kind, Value* left, Value* right);
+    Value* conditional(const clang::ConditionalOperator* choice, Value* destination);
+    Value* constant(const Expr* expression);
+    Value* require_constant(const Expr* expression);
+    Value* load(Value* address);
+    void assign(Value* address, Value* value);
+    const ir::Type* type_of(QualType type) { return program_.types.lower(type); }
+    [[noreturn]] void refuse(const std::string& message, ir::ErrorCode code = ir::ErrorCode::Unsupported) const;
+    [[noreturn]] void unsupported(const std::string& what) const { refuse(what + " is not supported"); }
+
+    // objects.cpp
+    Value* slot(const ir::Type* type, const std::string& name = "");
+    Value* materialize(const Expr* expression, std::vector<Cleanup>& owner);
+    void initialize(Value* address, const Expr* initializer);
+    void initialize_parts(QualType type, llvm::ArrayRef<Expr*> parts, const Expr* filler, Value* destination);
+    void initialize_members(const clang::CXXConstructorDecl* constructor);
+    void build_object(const Expr* expression, Value* destination);
+    void construct(const clang::CXXConstructExpr* construction, Value* destination);
+    void for_each_part(const ir::Values& objects, const std::function<void(const ir::Values&)>& visit);
+    void for_each_element(std::int64_t first, std::int64_t last, const std::function<void(Value*)>& visit);
+    void copy(Value* destination, Value* source);
+    void clear(Value* destination);
+    void destroy(Value* address, QualType type);
+    void destroy_members(const clang::CXXRecordDecl* record);
+    void run_cleanups(std::vector<Cleanup>& cleanups, std::size_t keep);
+    Value* lower_new(const clang::CXXNewExpr* creation);
+    void lower_delete(const clang::CXXDeleteExpr* deletion);
+
+    // calls.cpp
+    Value* call(const clang::CallExpr* call, Value* destination);
+    Value* call_method(const clang::CallExpr* call, const clang::CXXMethodDecl* method, Value* destination);
+    Value* call_function(const clang::FunctionDecl* callee, ir::Values arguments);
+    Value* call_model(const std::string& name, const std::string& shown, std::vector<const Expr*> arguments, Value* destination);
+    Value* call_builtin(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+    Value* call_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+    Value* call_math(const clang::CallExpr* call, llvm::StringRef name);
+    /// An expression that stands for the object at an address.
+    const Expr* stand_in(Value* address, QualType type, clang::ExprValueKind kind = clang::VK_LValue);
+
+    Program& program_;
+    ir::Module& module_;
+    const clang::FunctionDecl* declaration_;
+    ir::Function* function_;
+    ir::Builder builder_;
+    /// The body of the innermost loop, or of the function: slots outlive the branch that declares them.
+    ir::Block* slot_block_;
+    Context context_;
+    Value* this_ = nullptr;
+    Value* result_ = nullptr;
+    Value* return_flag_ = nullptr;
+    Value* array_index_ = nullptr;
+    /// The address of each variable; for a reference, of what it refers to.
+    std::map<const clang::ValueDecl*, Value*> variables_;
+    std::map<const clang::OpaqueValueExpr*, Value*> stand_ins_;
+};
+
+}  // namespace adjoin::front

@@ -1,0 +1,97 @@
+// What the lowering of all functions shares: types, locations, and the functions still to lower.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+
+#include <deque>
+#include <map>
+
+#include "front/front.h"
+#include "ir/ir.h"
+
+namespace clang {
+class Sema;
+}
+
+namespace adjoin::front {
+
+class TypeLowering {
+public:
+    TypeLowering(clang::ASTContext& context, ir::Types& types) : context_(context), types_(types) {}
+
+    /// References become pointers. What the IR cannot describe becomes an opaque type.
+    const ir::Type* lower(clang::QualType type);
+    /// Marks the records that can be reached from a type as the user's own.
+    void keep(const ir::Type* type);
+    /// The type as C++ that means the same at global scope, declaring `name` if there is one.
+    std::string spell(clang::QualType type, const std::string& name = "") const;
+
+    static std::size_t field_number(const clang::FieldDecl* field);
+    static std::size_t base_number(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
+
+private:
+    const ir::Type* lower_record(const clang::CXXRecordDecl* record);
+    ir::Field lower_field(const clang::FieldDecl* field);
+    const ir::Type* opaque(clang::QualType type);
+
+    clang::ASTContext& context_;
+    ir::Types& types_;
+    std::map<const clang::Type*, ir::Type*> declared_;
+    std::map<const ir::Type*, ir::Type*> records_;
+};
+
+/// Whether it is the std::vector that the IR models: with the standard allocator, and not of bool.
+bool is_vector(const clang::CXXRecordDecl* record);
+/// Whether `const` appears anywhere in a type, outside records.
+bool mentions_const(clang::QualType type);
+/// Whether a vector that can be reached without entering a record has `const` in its element type.
+bool has_const_in_vector(clang::QualType type);
+/// Whether generated code at namespace scope can refer to the declaration by name.
+bool is_nameable(const clang::NamedDecl* declaration);
+std::string qualified_name(const clang::NamedDecl* declaration);
+/// The user's name for a declaration, or nothing if it belongs to a library.
+std::string name_hint(const clang::NamedDecl* declaration);
+ir::Location locate(const clang::SourceManager& sources, clang::SourceLocation where);
+
+class Program {
+public:
+    Program(clang::Sema& semantics, ir::Module& into);
+
+    clang::Sema& sema;
+    clang::ASTContext& context;
+    ir::Module& module;
+    TypeLowering types;
+
+    /// Note [Calling convention]
+    /// A function takes the address for a class result, then `this`, then its parameters. References
+    /// and class objects are passed by address, and the caller destroys the latter.
+    ir::Function* function(const clang::FunctionDecl* definition);
+    void lower_pending();
+    const ir::Origin* origin(clang::SourceLocation where, const clang::FunctionDecl* in);
+
+    /// Whether models.inc has a function of this name.
+    bool has_model(const std::string& name) const;
+    /// A call of that function, or null if none of its overloads fits.
+    const clang::Expr* call_model(const std::string& name, llvm::ArrayRef<const clang::Expr*> arguments,
+                                  clang::SourceLocation where);
+    /// The declaration that has the function's body, or null.
+    const clang::FunctionDecl* definition(const clang::FunctionDecl* declaration);
+
+private:
+    clang::NamespaceDecl* models_;
+    std::map<const clang::FunctionDecl*, ir::Function*> functions_;
+    std::deque<const clang::FunctionDecl*> pending_;
+    std::map<std::pair<clang::SourceLocation, const clang::FunctionDecl*>, const ir::Origin*> origins_;
+};
+
+/// Finds the function that `-f` names. Throws ir::Error with the candidates if there is not exactly one.
+const clang::FunctionDecl* find_function(clang::ASTContext& context, const std::string& name);
+
+/// Describes the function's parameters, and marks those named by `--wrt`.
+ir::Entry lower_signature(Program& program, const clang::FunctionDecl* function, const std::vector<std::string>& wrt);
+
+/// The variable through which the parser resolves a name that has template arguments.
+inline constexpr const char* probe_name = "adjoin_chosen_function";
+
+}  // namespace adjoin::front

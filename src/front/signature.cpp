@@ -1,0 +1,117 @@
+// Describes the boundary of the chosen function: what its caller passes, and what --wrt selects.
+#include <algorithm>
+
+#include "front/program.h"
+
+namespace adjoin::front {
+namespace {
+
+using namespace clang;
+
+QualType without_const(ASTContext& context, QualType type) {
+    type = type.getCanonicalType();
+    if (type->isPointerType()) return context.getPointerType(without_const(context, type->getPointeeType()));
+    if (const ConstantArrayType* array = context.getAsConstantArrayType(type))
+        return context.getConstantArrayType(without_const(context, array->getElementType()), array->getSize(), nullptr,
+                                            ArraySizeModifier::Normal, 0);
+    return type.getUnqualifiedType();
+}
+
+/// `double *x` as `double* x`.
+std::string tidy(std::string text) {
+    for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+        if (text[at] != ' ' || (text[at + 1] != '*' && text[at + 1] != '&')) continue;
+        const std::size_t end = std::min(text.find_first_not_of("*&", at + 1), text.size());
+        text.insert(end, " ").erase(at, 1);
+        at = end;
+    }
+    return text;
+}
+
+ir::Parameter describe(Program& program, QualType type, const std::string& name, const ir::Location& where) {
+    ASTContext& context = program.context;
+    type = type.getCanonicalType().getUnqualifiedType();
+    if (has_const_in_vector(type))
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const", where);
+    ir::Parameter parameter;
+    parameter.name = name;
+    parameter.declaration = tidy(program.types.spell(type, name));
+    parameter.passing = type->isPointerType()     ? ir::Passing::Pointer
+                        : type->isReferenceType() ? ir::Passing::Reference
+                        : type->isRecordType()    ? ir::Passing::Object
+                                                  : ir::Passing::Value;
+    const bool is_indirect = type->isPointerType() || type->isReferenceType();
+    const QualType target = is_indirect ? type->getPointeeType() : type;
+    const QualType innermost = context.getBaseElementType(target);
+    parameter.is_const = innermost.isConstQualified();
+    parameter.hides_const = mentions_const(innermost.getUnqualifiedType());
+    // A pointer to pointers to const can change where they point, but no floating value.
+    const bool ends_in_const = innermost->isPointerType() && innermost->getPointeeType().isConstQualified();
+    parameter.is_output = is_indirect && !parameter.is_const && !ends_in_const && ir::reaches_float(program.types.lower(target));
+
+    const QualType shape = without_const(context, target);
+    const std::string adjoint = tidy(program.types.spell(type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
+    parameter.adjoint_prefix = adjoint.substr(0, adjoint.find('@'));
+    parameter.adjoint_suffix = adjoint.substr(adjoint.find('@') + 1);
+    return parameter;
+}
+
+void mark_wrt(ir::Entry& entry, const std::string& name, const std::vector<ir::Location>& locations, const ir::Location& where) {
+    const ir::Values& arguments = entry.function->body->arguments;
+    std::string candidates;
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+        if (ir::reaches_float(arguments[i]->type)) candidates += (candidates.empty() ? "" : ", ") + entry.parameters[i].name;
+    const std::string hint = candidates.empty() ? "; no parameter holds floating values" : "; candidates: " + candidates;
+    const auto found = std::ranges::find(entry.parameters, name, &ir::Parameter::name);
+    if (found == entry.parameters.end())
+        throw ir::Error(ir::ErrorCode::UnknownParameter, "'" + entry.function->name + "' has no parameter '" + name + "'" + hint, where);
+    const auto number = static_cast<std::size_t>(found - entry.parameters.begin());
+    if (!ir::reaches_float(arguments[number]->type))
+        throw ir::Error(ir::ErrorCode::NotDifferentiable, "'" + found->declaration + "' holds no floating value, so it has no derivative" + hint, locations[number]);
+    found->is_wrt = true;
+}
+
+std::vector<std::string> enclosing_namespaces(const FunctionDecl* function) {
+    std::vector<std::string> names;
+    for (const DeclContext* scope = function->getDeclContext(); scope; scope = scope->getParent())
+        if (const auto* space = dyn_cast<NamespaceDecl>(scope))
+            names.insert(names.begin(), (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
+    return names;
+}
+
+}  // namespace
+
+ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, const std::vector<std::string>& wrt) {
+    const SourceManager& sources = program.context.getSourceManager();
+    const FunctionDecl* function = program.definition(declaration);
+    const ir::Location where = locate(sources, (function ? function : declaration)->getLocation());
+    if (!function) throw ir::Error(ir::ErrorCode::NoBody, "the body of '" + qualified_name(declaration) + "' is not in the given files", where);
+    const auto refuse = [&](const std::string& what) { throw ir::Error(ir::ErrorCode::UnsupportedSignature, what + " is not supported", where); };
+    const QualType result = function->getReturnType();
+    if (!result->isVoidType() && !result->isArithmeticType()) refuse("a result that is neither a number nor void");
+    if (function->isVariadic()) refuse("a variadic function");
+
+    ir::Entry entry;
+    entry.function = program.function(function);
+    entry.namespaces = enclosing_namespaces(function);
+    entry.result_spelling = program.types.spell(result.getUnqualifiedType());
+    std::vector<ir::Location> locations;
+    if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isInstance()) {
+        if (method->isVirtual()) refuse("a virtual method");
+        if (!function->getIdentifier()) entry.function->name = method->getParent()->getName().str();
+        const bool is_taken = std::ranges::any_of(function->parameters(), [](const ParmVarDecl* other) { return other->getName() == "self"; });
+        entry.parameters.push_back(describe(program, program.context.getLValueReferenceType(method->getFunctionObjectParameterType()), is_taken ? "self_object" : "self", where));
+        locations.push_back(where);
+    }
+    const std::string object = entry.parameters.empty() ? "this" : entry.parameters.front().name;
+    for (const ParmVarDecl* parameter : function->parameters()) {
+        const std::string name = parameter->getName().empty() ? "unnamed" + std::to_string(locations.size()) : parameter->getName().str();
+        locations.push_back(locate(sources, parameter->getLocation()));
+        entry.parameters.push_back(describe(program, parameter->getType(), name, locations.back()));
+    }
+    for (const ir::Value* argument : entry.function->body->arguments) program.types.keep(argument->type);
+    for (const std::string& name : wrt) mark_wrt(entry, name == "this" ? object : name, locations, where);
+    return entry;
+}
+
+}  // namespace adjoin::front

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "ir/builder.h"
+#include "ir/clone.h"
+#include "optimize/passes.h"
+
+namespace adjoin::optimize {
+namespace {
+
+using namespace ir;
+
+// In operations. The limits keep a tree of calls from growing exponentially.
+constexpr std::size_t small_function = 200;
+constexpr std::size_t small_library_function = 1000;
+constexpr std::size_t largest_sum_loop = 4000;
+
+bool reaches(const Function* from, const Function* target, std::set<const Function*>& seen) {
+    bool found = false;
+    walk(from->body, [&](const Op* op) {
+        if (op->callee && !found) found = op->callee == target || (seen.insert(op->callee).second && reaches(op->callee, target, seen));
+    });
+    return found;
+}
+
+bool has_users_loop(const Function* function) {
+    bool found = false;
+    walk(function->body, [&](const Op* op) { found = found || (op->is_loop() && !op->origin->location->in_library); });
+    return found;
+}
+
+/// If the entry calls itself, a copy takes its place, so that only the user calls the entry.
+void detach_recursion(Module& module) {
+    Function* entry = module.entry.function;
+    bool is_called = false;
+    walk(module, [&](const Op* op) { is_called = is_called || op->callee == entry; });
+    if (!is_called) return;
+    Function* copy = module.add_function(entry->name, entry->origin);
+    copy->result_types = entry->result_types;
+    Cloner cloner(module);
+    for (Value* parameter : entry->body->arguments) cloner.map(parameter, module.add_argument(copy->body, parameter->type, parameter->name));
+    copy->body->yields = cloner.clone_into(entry->body, copy->body);
+    module.entry.function = copy;
+    prune_functions(module);
+}
+
+class Inliner {
+public:
+    explicit Inliner(Module& module) : module_(module) {
+        for (const Function* function : module.functions) {
+            std::set<const Function*> seen;
+            if (reaches(function, function, seen)) recursive_.insert(function);
+        }
+    }
+
+    void run() {
+        for (Function* function : module_.functions) tidy(module_, *function);
+        prune_functions(module_);
+        walk(module_, [&](const Op* op) { ++call_sites_[op->callee]; });
+        for (Function* function : module_.functions) {
+            expand(function->body, [&](const Function* callee) { return is_worth_inlining(callee); });
+            tidy(module_, *function);
+        }
+        open_sum_loops(module_.entry.function->body);
+        tidy(module_);
+    }
+
+private:
+    /// A helper of the user's that has its own loop and several callers is clearer as a function, and no slower.
+    bool is_worth_inlining(const Function* callee) {
+        if (call_sites_[callee] == 1) return true;
+        if (callee->origin->location->in_library) return count_ops(callee->body) <= small_library_function;
+        return count_ops(callee->body) <= small_function && !has_users_loop(callee);
+    }
+
+    /// A loop that carries a floating value may be a sum, which can be planned only with its whole body in view.
+    void open_sum_loops(const Block* block) {
+        for (Op* op : block->ops) {
+            if (op->is(Opcode::If)) std::ranges::for_each(op->regions, [&](const Block* region) { open_sum_loops(region); });
+            if (!op->is_loop()) continue;
+            if (std::ranges::none_of(op->results, [](const Value* value) { return value->type->is_float(); })) continue;
+            std::size_t size = count_ops(op->body());
+            while (expand(op->body(), [&](const Function* callee) { return (size += count_ops(callee->body)) <= largest_sum_loop; })) {
+            }
+        }
+    }
+
+    bool expand(Block* block, const std::function<bool(const Function*)>& wanted) {
+        bool changed = false;
+        const Builder builder(module_, block);
+        for (Op* op : std::exchange(block->ops, {})) {
+            resolve_all(op->operands);
+            for (Block* region : op->regions) changed = expand(region, wanted) || changed;
+            if (!op->callee || recursive_.contains(op->callee) || !wanted(op->callee)) {
+                builder.append(op);
+                continue;
+            }
+            Cloner cloner(module_, op->origin);
+            for (std::size_t i = 0; i < op->operands.size(); ++i) cloner.map(op->callee->body->arguments[i], op->operands[i]);
+            const Values results = cloner.clone_into(op->callee->body, block);
+            for (std::size_t i = 0; i < results.size(); ++i) {
+                // The caller's name for the result says more than the callee's.
+                if (results[i]->op && !op->results[i]->name.empty() && std::ranges::find(op->operands, results[i]) == op->operands.end()) results[i]->name.clear();
+                replace(op->results[i], results[i]);
+            }
+            changed = true;
+        }
+        resolve_all(block->yields);
+        return changed;
+    }
+
+    Module& module_;
+    std::set<const Function*> recursive_;
+    std::map<const Function*, int> call_sites_;
+};
+
+}  // namespace
+
+void inline_calls(Module& module) {
+    detach_recursion(module);
+    Inliner(module).run();
+}
+
+}  // namespace adjoin::optimize

@@ -1,0 +1,30 @@
+// The passes that make the IR simpler or faster. Those that return a bool say whether they changed it.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace adjoin::optimize {
+
+/// Turns scalar slots that are only loaded and stored into SSA values.
+bool promote_slots(ir::Module& module, ir::Function& function);
+/// Splits local records, small arrays and vectors into one slot for each part.
+bool split_aggregates(ir::Module& module, ir::Function& function);
+/// Folds operations, shares repeated ones, and straightens branches and loops.
+bool simplify(ir::Module& module, ir::Function& function);
+bool remove_dead_code(ir::Module& module, ir::Function& function);
+/// Turns `while` into `for` where the trip count is known, and gives counters a closed form.
+bool count_loops(ir::Module& module, ir::Function& function);
+/// Runs the five passes above until none changes anything.
+void tidy(ir::Module& module, ir::Function& function);
+void tidy(ir::Module& module);
+
+/// Drops the parameters that a helper does not use.
+bool remove_dead_parameters(ir::Module& module);
+/// Reuses values that are already loaded or stored, and moves invariant work out of loops.
+bool reuse_loads(ir::Module& module);
+/// Inlines the calls that hide something from the analyses, and keeps the others.
+void inline_calls(ir::Module& module);
+/// Runs the iterations of reversed-at-once and replayed loops several at a time.
+void run_in_lanes(ir::Module& module);
+
+}  // namespace adjoin::optimize
