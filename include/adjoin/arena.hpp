@@ -27,7 +27,9 @@ struct AlignedDelete {
 };
 using Bytes = std::unique_ptr<std::byte, AlignedDelete>;
 
-inline Bytes new_bytes(std::size_t size) { return Bytes(static_cast<std::byte*>(::operator new(size, std::align_val_t(widest_alignment)))); }
+inline Bytes new_bytes(std::size_t size) {
+    return Bytes(static_cast<std::byte*>(::operator new(size, std::align_val_t(widest_alignment))));
+}
 
 /// The size of `count` objects, with room for the arena's own rounding.
 template <class T>
@@ -116,7 +118,8 @@ inline Owed construct(void* bytes, std::size_t count) {
         using Scalar = std::remove_all_extents_t<T>;
         const std::size_t scalars = count * sizeof(T) / sizeof(Scalar);
         std::uninitialized_value_construct_n(static_cast<Scalar*>(bytes), scalars);
-        return {bytes, scalars, [](void* first, std::size_t made) { std::destroy_n(static_cast<Scalar*>(first), made); }};
+        return {bytes, scalars,
+                [](void* first, std::size_t made) { std::destroy_n(static_cast<Scalar*>(first), made); }};
     }
 }
 
@@ -163,7 +166,8 @@ public:
     /// Room for `count` objects until `free`.
     template <class T>
     T* allocate(std::size_t count) {
-        auto* header = new (detail::new_bytes(sizeof(detail::Header) + detail::size_of<T>(count)).release()) detail::Header{&live_, live_.next, {}};
+        auto* header = new (detail::new_bytes(sizeof(detail::Header) + detail::size_of<T>(count)).release())
+            detail::Header{&live_, live_.next, {}};
         live_.next = header->next->previous = header;
         header->contents = detail::construct<T>(header + 1, count);
         return static_cast<T*>(static_cast<void*>(header + 1));

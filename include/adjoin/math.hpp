@@ -41,7 +41,9 @@ inline IfReal<T> digamma(T argument) {
         x += 1;
     }
     const long double r = 1 / (x * x);
-    const long double series = r * (1 / 12.0L - r * (1 / 120.0L - r * (1 / 252.0L - r * (1 / 240.0L - r * (1 / 132.0L - r * 691 / 32760.0L)))));
+    const long double series =
+        r *
+        (1 / 12.0L - r * (1 / 120.0L - r * (1 / 252.0L - r * (1 / 240.0L - r * (1 / 132.0L - r * 691 / 32760.0L)))));
     return static_cast<T>(result + std::log(x) - 1 / (2 * x) - series);
 }
 

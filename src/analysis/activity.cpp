@@ -31,7 +31,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
     : points_to_(points_to), varied_(module.value_count()), useful_(module.value_count()), kind_(kind) {
     const Block* body = module.entry.function->body;
     for (int number = 0; number < points_to.object_count(); ++number)
-        if (points_to.object(number).is_outside() && !points_to.object(number).read_only) writable_outside_.insert(number);
+        if (points_to.object(number).is_outside() && !points_to.object(number).read_only)
+            writable_outside_.insert(number);
     for (std::size_t i = 0; i < body->arguments.size(); ++i) {
         const Parameter& parameter = module.entry.parameters[i];
         if (!has_adjoint(parameter, kind)) continue;
@@ -47,7 +48,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         walk(module, [&](Op* op) { spread(op); });
         for (const Function* function : module.functions) walk_backwards(function->body, [&](Op* op) { spread(op); });
     } while (changed_);
-    std::ranges::set_intersection(varied_objects_, useful_objects_, std::inserter(active_objects_, active_objects_.end()));
+    std::ranges::set_intersection(varied_objects_, useful_objects_,
+                                  std::inserter(active_objects_, active_objects_.end()));
     choose_table(module);
     choose_shadows(module);
 }

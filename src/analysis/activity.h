@@ -30,7 +30,9 @@ public:
     /// Whether it loads an active value, or stores where one may be.
     bool is_active_access(const ir::Op* op) const;
     bool has_shadow(const ObjectSet& objects) const;
-    bool has_shadow(const ir::Value* pointer) const { return has_shadow(points_to_.of(pointer)) && reaches_float(pointer->type); }
+    bool has_shadow(const ir::Value* pointer) const {
+        return has_shadow(points_to_.of(pointer)) && reaches_float(pointer->type);
+    }
     /// Whether the pointer may also point to memory that has no shadow, so that its shadow is null.
     bool may_lack_shadow(const ir::Value* pointer) const;
     bool uses_table() const { return !tabled_.empty(); }

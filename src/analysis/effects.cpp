@@ -36,12 +36,14 @@ ObjectSet Places::objects() const {
 }
 
 Effects::Effects(const Module& module, const PointsTo& points_to) : points_to_(points_to) {
-    for (const Function* function : module.functions) walk(function->body, [&, &total = functions_[function]](const Op* op) { merge(total, direct(op)); });
+    for (const Function* function : module.functions)
+        walk(function->body, [&, &total = functions_[function]](const Op* op) { merge(total, direct(op)); });
     for (bool changed = true; changed;) {
         changed = false;
         for (const Function* function : module.functions)
             walk(function->body, [&](const Op* op) {
-                if (op->callee && op->callee != function) changed = merge(functions_[function], functions_[op->callee]) || changed;
+                if (op->callee && op->callee != function)
+                    changed = merge(functions_[function], functions_[op->callee]) || changed;
             });
     }
 }
@@ -55,15 +57,21 @@ void Effects::add(Places& places, const ObjectSet& objects, const Type* type) co
 
 Footprint Effects::direct(const Op* op) const {
     Footprint footprint;
-    const auto access = [&](Places& places, const Value* address) { add(places, points_to_.of(address), address->type->element); };
+    const auto access = [&](Places& places, const Value* address) {
+        add(places, points_to_.of(address), address->type->element);
+    };
     const Effect effect = info(op->code).effect;
     if (effect == Effect::Reads) access(footprint.reads, op->operands[0]);
     if (effect != Effect::Writes) return footprint;
-    if (op->is(Opcode::Store) || is_vector_op(op)) access(footprint.writes, op->operands[0]);
-    else if (op->is(Opcode::Free)) add(footprint.writes, points_to_.of(op->operands[0]), nullptr);
-    else footprint.may_throw = true;
+    if (op->is(Opcode::Store) || is_vector_op(op))
+        access(footprint.writes, op->operands[0]);
+    else if (op->is(Opcode::Free))
+        add(footprint.writes, points_to_.of(op->operands[0]), nullptr);
+    else
+        footprint.may_throw = true;
     if (op->is(Opcode::VectorSwap)) access(footprint.writes, op->operands[1]);
-    if (op->is(Opcode::VectorRelease) || op->is(Opcode::VectorSetSize)) add(footprint.writes, points_to_.held_at(op->operands[0]), nullptr);
+    if (op->is(Opcode::VectorRelease) || op->is(Opcode::VectorSetSize))
+        add(footprint.writes, points_to_.held_at(op->operands[0]), nullptr);
     return footprint;
 }
 

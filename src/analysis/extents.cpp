@@ -53,12 +53,18 @@ Polynomial::Polynomial(const Value* value, int depth) {
     const Op* op = depth < deepest && is_exact(value->type) ? value->op : nullptr;
     const auto operand = [&](std::size_t i) { return Polynomial(op->operands[i], depth + 1); };
     const bool widens = op && op->is(Opcode::Cast) && op->operands[0]->type->is_int() && value->type->bits == 64;
-    if (value->is_constant()) *this = Polynomial(value->integer);
-    else if (widens) *this = operand(0);
-    else if (op && op->is(Opcode::Add)) *this = operand(0) + operand(1);
-    else if (op && op->is(Opcode::Sub)) *this = operand(0) - operand(1);
-    else if (op && op->is(Opcode::Mul)) *this = operand(0) * operand(1);
-    else terms_[{value}] = 1;
+    if (value->is_constant())
+        *this = Polynomial(value->integer);
+    else if (widens)
+        *this = operand(0);
+    else if (op && op->is(Opcode::Add))
+        *this = operand(0) + operand(1);
+    else if (op && op->is(Opcode::Sub))
+        *this = operand(0) - operand(1);
+    else if (op && op->is(Opcode::Mul))
+        *this = operand(0) * operand(1);
+    else
+        terms_[{value}] = 1;
     if (terms_.size() > most_terms) terms_ = {{{value}, 1}};
 }
 
@@ -79,7 +85,8 @@ Polynomial Polynomial::operator*(const Polynomial& other) const {
             Monomial monomial;
             std::ranges::merge(left, right, std::back_inserter(monomial), ById());
             Polynomial term;
-            term.terms_[monomial] = static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+            term.terms_[monomial] =
+                static_cast<std::int64_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
             product = product + term;
         }
     return product;
@@ -108,15 +115,19 @@ bool Polynomial::depends_on(const Op* op) const {
     });
 }
 
-bool proves_at_most(const Polynomial& low, const Polynomial& high, const Block* where) { return is_nonnegative(high - low, where); }
+bool proves_at_most(const Polynomial& low, const Polynomial& high, const Block* where) {
+    return is_nonnegative(high - low, where);
+}
 
 std::optional<Element> locate_element(const Value* address) {
     Element element;
-    for (; address->defined_by(Opcode::Index); address = address->op->operands[0]) element.offset = element.offset + Polynomial(address->op->operands[1]);
+    for (; address->defined_by(Opcode::Index); address = address->op->operands[0])
+        element.offset = element.offset + Polynomial(address->op->operands[1]);
     if (const Op* decay = address->defined_by(Opcode::Decay)) {
         element.site = decay->operands[0]->defined_by(Opcode::Slot);
         element.count = Polynomial(decay->operands[0]->type->element->length);
-    } else if (Op* allocation = address->op; allocation && (allocation->is(Opcode::Alloc) || allocation->is(Opcode::Reserve))) {
+    } else if (Op* allocation = address->op;
+               allocation && (allocation->is(Opcode::Alloc) || allocation->is(Opcode::Reserve))) {
         element.site = allocation;
         element.count = Polynomial(allocation->operands[0]);
     }

@@ -27,7 +27,8 @@ int PointsTo::add_object(Object object) {
 void PointsTo::seed(Op* op) {
     if (info(op->code).effect == Effect::Creates) targets_[op->result()->id] = {add_object({.site = op})};
     if (op->is(Opcode::VectorAllocate)) buffers_[op] = add_object({.site = op});
-    if (op->is(Opcode::Pop) || op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite)) targets_[op->result()->id] = {outside};
+    if (op->is(Opcode::Pop) || op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite))
+        targets_[op->result()->id] = {outside};
     if (op->is(Opcode::Global)) {
         if (!globals_.contains(op->text)) globals_[op->text] = add_object({.read_only = op->read_only});
         targets_[op->result()->id] = {globals_[op->text]};
@@ -41,7 +42,8 @@ void PointsTo::add(ObjectSet& to, const ObjectSet& from) {
 }
 
 void PointsTo::hold(const Value* address, const ObjectSet& targets) {
-    for (const int holder : of(address)) add(contents_[{object(holder).is_outside() ? outside : holder, address->type->element}], targets);
+    for (const int holder : of(address))
+        add(contents_[{object(holder).is_outside() ? outside : holder, address->type->element}], targets);
 }
 
 void PointsTo::propagate(Op* op) {
@@ -50,7 +52,8 @@ void PointsTo::propagate(Op* op) {
     });
     const Values& in = op->operands;
     if (is_address_step(op)) add(targets_[op->result()->id], of(in[0]));
-    if (op->is(Opcode::VectorData) || (op->is(Opcode::Load) && op->result()->type->is_pointer())) add(targets_[op->result()->id], held_at(in[0]));
+    if (op->is(Opcode::VectorData) || (op->is(Opcode::Load) && op->result()->type->is_pointer()))
+        add(targets_[op->result()->id], held_at(in[0]));
     if (op->is(Opcode::Store) && in[1]->type->is_pointer()) hold(in[0], of(in[1]));
     if (op->is(Opcode::VectorAllocate)) hold(in[0], {buffers_.at(op)});
     if (op->is(Opcode::VectorSwap)) {
@@ -69,7 +72,8 @@ ObjectSet PointsTo::held_at(const Value* address) const {
     for (const int holder : of(address)) {
         const bool is_outside = object(holder).is_outside();
         if (is_outside) held.insert(holder);
-        if (const auto found = contents_.find({is_outside ? outside : holder, address->type->element}); found != contents_.end())
+        if (const auto found = contents_.find({is_outside ? outside : holder, address->type->element});
+            found != contents_.end())
             held.insert(found->second.begin(), found->second.end());
     }
     return held;

@@ -22,7 +22,8 @@ void add_range(Ranges& ranges, Range range) {
         if (*other == range) return;
         // Either part may be empty or run backwards; the joined range still holds only written elements.
         if (other->high == range.low || range.high == other->low) {
-            const Range joined = other->high == range.low ? Range{other->low, range.high} : Range{range.low, other->high};
+            const Range joined =
+                other->high == range.low ? Range{other->low, range.high} : Range{range.low, other->high};
             ranges.erase(other);
             return add_range(ranges, joined);
         }
@@ -43,7 +44,8 @@ std::optional<Range> swept(const Range& part, const Op* loop) {
 
 class Coverage {
 public:
-    Coverage(int object, const PointsTo& points_to, Effects& effects) : object_(object), points_to_(points_to), effects_(effects) {}
+    Coverage(int object, const PointsTo& points_to, Effects& effects)
+        : object_(object), points_to_(points_to), effects_(effects) {}
 
     /// Whether every read in the block is of written elements. Adds what the block surely writes.
     bool check(const Block* block, Ranges& written) {
@@ -75,7 +77,8 @@ private:
         for (const Block* region : op->regions)
             if (!check(region, after.emplace_back(written))) return false;
         for (const Range& range : after.front()) {
-            if (op->is(Opcode::If) && std::ranges::find(after.back(), range) != after.back().end()) add_range(written, range);
+            if (op->is(Opcode::If) && std::ranges::find(after.back(), range) != after.back().end())
+                add_range(written, range);
             if (!op->is(Opcode::For)) continue;
             if (const auto whole = swept(range, op)) add_range(written, *whole);
         }
@@ -93,7 +96,9 @@ bool is_scratch(int object, const Op* loop, const PointsTo& points_to, Effects& 
     Coverage coverage(object, points_to, effects);
     for (const Op* op = loop; op; op = op->parent->owner) {
         const std::vector<Op*>& siblings = op->parent->ops;
-        if (std::any_of(std::ranges::find(siblings, op) + 1, siblings.end(), [&](const Op* later) { return coverage.reads(later); })) return false;
+        if (std::any_of(std::ranges::find(siblings, op) + 1, siblings.end(),
+                        [&](const Op* later) { return coverage.reads(later); }))
+            return false;
     }
     Ranges written;
     return coverage.check(loop->body(), written);

@@ -9,10 +9,13 @@ using namespace ir;
 namespace {
 
 /// Strides stay true only in arithmetic that does not wrap.
-bool keeps_strides(const Type* type) { return type->is_pointer() || (type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64)); }
+bool keeps_strides(const Type* type) {
+    return type->is_pointer() || (type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64));
+}
 
 bool fits_lanes(const Type* type) {
-    return type->is(TypeKind::Bool) || type->is_pointer() || ((type->is_float() || type->is_int()) && !type->is_enum && (type->bits == 32 || type->bits == 64));
+    return type->is(TypeKind::Bool) || type->is_pointer() ||
+           ((type->is_float() || type->is_int()) && !type->is_enum && (type->bits == 32 || type->bits == 64));
 }
 
 const Type* innermost(const Type* type) { return type->is(TypeKind::Array) ? innermost(type->element) : type; }
@@ -50,8 +53,12 @@ bool Shapes::is_private(const Value* pointer) const {
 
 bool Shapes::needs_mask(const Op* write) const {
     for (const Op* owner = write->parent->owner; owner != loop_; owner = owner->parent->owner) {
-        const auto is_older = [&](int object) { return !is_private(object) || !is_inside(points_to_.object(object).site->parent, owner); };
-        if (owner->is(Opcode::If) && !is_uniform(owner->operands[0]) && std::ranges::any_of(points_to_.of(write->operands[0]), is_older)) return true;
+        const auto is_older = [&](int object) {
+            return !is_private(object) || !is_inside(points_to_.object(object).site->parent, owner);
+        };
+        if (owner->is(Opcode::If) && !is_uniform(owner->operands[0]) &&
+            std::ranges::any_of(points_to_.of(write->operands[0]), is_older))
+            return true;
     }
     return false;
 }
@@ -59,7 +66,9 @@ bool Shapes::needs_mask(const Op* write) const {
 Shape Shapes::result_shape(const Op* op) const {
     Shape widest = Shape::Uniform;
     for (const Value* operand : op->operands) widest = std::max(widest, of(operand));
-    if (op->is(Opcode::Load) && std::ranges::any_of(points_to_.of(op->operands[0]), [&](int object) { return holds_lanes(object); })) return Shape::Varying;
+    if (op->is(Opcode::Load) &&
+        std::ranges::any_of(points_to_.of(op->operands[0]), [&](int object) { return holds_lanes(object); }))
+        return Shape::Varying;
     if (widest != Shape::Strided) return widest;
     const Type* type = op->result()->type;
     const bool is_linear = op->is(Opcode::Add) || op->is(Opcode::Sub) || op->is(Opcode::Index) ||
@@ -78,13 +87,17 @@ void Shapes::visit(Op* op) {
     } else if (op->regions.empty()) {
         if (op->results.size() == 1) raise(op->result(), result_shape(op));
     } else {
-        for_each_flow(op, [&](const Value* from, const Value* to) { raise(to, is_uniform(from) ? Shape::Uniform : Shape::Varying); });
+        for_each_flow(op, [&](const Value* from, const Value* to) {
+            raise(to, is_uniform(from) ? Shape::Uniform : Shape::Varying);
+        });
         for (std::size_t i = 0; op->is(Opcode::If) && !is_uniform(op->operands[0]) && i < op->results.size(); ++i)
-            if (!op->regions[0]->yields[i]->is_undefined && !op->regions[1]->yields[i]->is_undefined) raise(op->results[i], Shape::Varying);
+            if (!op->regions[0]->yields[i]->is_undefined && !op->regions[1]->yields[i]->is_undefined)
+                raise(op->results[i], Shape::Varying);
     }
     // A pointer has one type, so all that it may point to has one layout.
     for (const Value* result : op->results)
-        if (std::ranges::any_of(points_to_.of(result), [&](int object) { return holds_lanes(object); })) hold_lanes(result);
+        if (std::ranges::any_of(points_to_.of(result), [&](int object) { return holds_lanes(object); }))
+            hold_lanes(result);
 }
 
 bool Shapes::is_feasible(const Value* value) const {
@@ -114,11 +127,14 @@ bool Shapes::is_feasible(const Op* op) const {
     const Effect effect = info(op->code).effect;
     if (effect == Effect::Writes) return false;
     if (effect > Effect::Traps) return std::ranges::all_of(op->operands, uniform);
-    return std::ranges::all_of(op->operands, uniform) || std::ranges::all_of(op->operands, [&](const Value* value) { return fits_lanes(value->type) && !is_private(value); });
+    return std::ranges::all_of(op->operands, uniform) || std::ranges::all_of(op->operands, [&](const Value* value) {
+               return fits_lanes(value->type) && !is_private(value);
+           });
 }
 
 bool Shapes::is_feasible() const {
-    bool feasible = is_feasible(loop_->index()) && std::ranges::all_of(loop_->carried(), [&](const Value* sum) { return is_feasible(sum); });
+    bool feasible = is_feasible(loop_->index()) &&
+                    std::ranges::all_of(loop_->carried(), [&](const Value* sum) { return is_feasible(sum); });
     walk(loop_->body(), [&](const Op* op) { feasible = feasible && is_feasible(op); });
     return feasible;
 }

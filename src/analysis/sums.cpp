@@ -45,8 +45,11 @@ bool is_sum(const Op* loop, std::size_t number, const Uses& uses) {
     bool holds = chain.contains(loop->next()[number]);
     walk(loop->body(), [&](Op* op) {
         if (op->callee) return;
-        for_each_flow(op, [&](const Value* from, const Value* to) { holds = holds && (!chain.contains(to) || chain.contains(from)); });
-        if (op->is(Opcode::Add) || op->is(Opcode::Sum)) holds = holds && !(chain.contains(op->operands[0]) && chain.contains(op->operands[1]));
+        for_each_flow(op, [&](const Value* from, const Value* to) {
+            holds = holds && (!chain.contains(to) || chain.contains(from));
+        });
+        if (op->is(Opcode::Add) || op->is(Opcode::Sum))
+            holds = holds && !(chain.contains(op->operands[0]) && chain.contains(op->operands[1]));
     });
     return holds;
 }

@@ -14,7 +14,8 @@ namespace {
 using Check = std::function<void(const Op*, const Origin*)>;
 
 /// Visits operations in the order in which they first run, each with its whole chain of calls.
-void walk_calls(Module& module, const Function* function, const Origin* call, std::set<const Function*>& seen, const Check& check) {
+void walk_calls(Module& module, const Function* function, const Origin* call, std::set<const Function*>& seen,
+                const Check& check) {
     if (!seen.insert(function).second) return;
     walk(function->body, [&](const Op* op) {
         const Origin* origin = module.inlined_at(op->origin, call);
@@ -39,13 +40,16 @@ const Type* unconstructible_part(const Type* type) {
 }
 
 void check_types(const Op* op, const Origin* origin) {
-    const auto refuse = [&](const std::string& what) { throw Error(ErrorCode::Unsupported, what + " is not supported", origin); };
+    const auto refuse = [&](const std::string& what) {
+        throw Error(ErrorCode::Unsupported, what + " is not supported", origin);
+    };
     for (const Values* values : {&op->operands, &op->results})
         for (const Value* value : *values)
             if (const Type* part = unnameable_part(value->type)) refuse("the type '" + part->name + "'");
     if (op->is(Opcode::Field)) {
         const Type* record = op->operands[0]->type->element;
-        if (record->is_kept && record->fields[op->field].spelling.empty()) refuse("looking inside the caller's '" + record->spelling + "'");
+        if (record->is_kept && record->fields[op->field].spelling.empty())
+            refuse("looking inside the caller's '" + record->spelling + "'");
     }
     if (const Op* field = op->is(Opcode::Store) ? op->operands[0]->defined_by(Opcode::Field) : nullptr) {
         const Type* record = field->operands[0]->type->element;
@@ -60,12 +64,15 @@ void check_types(const Op* op, const Origin* origin) {
 }
 
 void check_ownership(const PointsTo& points_to, const Op* op, const Origin* origin) {
-    const auto refuse = [&](const std::string& what) { throw Error(ErrorCode::EscapingMemory, what + " is not supported", origin); };
+    const auto refuse = [&](const std::string& what) {
+        throw Error(ErrorCode::EscapingMemory, what + " is not supported", origin);
+    };
     if (info(op->code).effect != Effect::Writes || op->operands.empty()) return;
     const bool swaps_outside = op->is(Opcode::VectorSwap) && points_to.may_be_outside(op->operands[1]);
     if (!swaps_outside && !points_to.may_be_outside(op->operands[0])) return;
     if (op->is(Opcode::Free)) refuse("freeing the caller's memory");
-    if (op->is(Opcode::Store) && op->operands[1]->type->is_pointer()) refuse("storing a pointer in the caller's memory");
+    if (op->is(Opcode::Store) && op->operands[1]->type->is_pointer())
+        refuse("storing a pointer in the caller's memory");
     const Type* target = op->operands[0]->type->element;
     if (is_vector_op(op) && (reaches_float(target) || contains(target->element, TypeKind::Pointer)))
         refuse("resizing or replacing the caller's '" + to_string(target) + "'");

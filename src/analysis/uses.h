@@ -40,7 +40,8 @@ private:
 
 /// Whether a use loads from, or stores to, the value as an address.
 inline bool is_access(const Use& use) {
-    return use.op && use.position == 0 && (use.op->is(ir::Opcode::Load) || use.op->is(ir::Opcode::Store) || use.op->is(ir::Opcode::AddTo));
+    return use.op && use.position == 0 &&
+           (use.op->is(ir::Opcode::Load) || use.op->is(ir::Opcode::Store) || use.op->is(ir::Opcode::AddTo));
 }
 
 }  // namespace adjoin::analysis

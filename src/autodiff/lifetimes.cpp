@@ -15,7 +15,8 @@ void move_to_arena(Module& module, const Block* scope) {
     const analysis::PointsTo points_to(module);
     analysis::ObjectSet moved;
     walk(scope, [&](const Op* op) {
-        if (op->is(Opcode::Alloc) && enclosing_loop(op->parent) == scope->owner) moved.insert(*points_to.of(op->result()).begin());
+        if (op->is(Opcode::Alloc) && enclosing_loop(op->parent) == scope->owner)
+            moved.insert(*points_to.of(op->result()).begin());
     });
     std::vector<const Op*> frees;
     walk(module, [&](const Op* op) {
@@ -38,7 +39,8 @@ void hoist_slots(Block* scope) {
     std::vector<Op*> slots;
     std::map<const Value*, Op*> last_use;
     walk(scope, [&](Op* op) {
-        if (op->is(Opcode::Slot) && op->parent != scope && enclosing_loop(op->parent) == scope->owner) slots.push_back(op);
+        if (op->is(Opcode::Slot) && op->parent != scope && enclosing_loop(op->parent) == scope->owner)
+            slots.push_back(op);
         for (const Value* operand : op->operands) last_use[operand] = op;
     });
     for (Op* slot : slots) {

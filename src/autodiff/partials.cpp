@@ -21,7 +21,8 @@ public:
 
     explicit Term(std::function<Value*(const Site&)> build) : build_(std::move(build)) {}
     // NOLINTNEXTLINE(google-explicit-constructor): numbers stand in formulas as they are.
-    Term(long double number) : build_([=](const Site& site) { return site.builder.module.real(site.op->result()->type, number); }) {}
+    Term(long double number)
+        : build_([=](const Site& site) { return site.builder.module.real(site.op->result()->type, number); }) {}
 
     Value* operator()(const Site& site) const { return build_(site); }
 
@@ -58,7 +59,9 @@ Term call(MathFunction function, const std::vector<Term>& arguments) {
 
 /// 1 where the comparison holds, else 0.
 Term where(Opcode comparison, const Term& a, const Term& b) {
-    return Term([=](const Term::Site& site) { return site.builder.cast(apply(comparison, a, b)(site), site.op->result()->type); });
+    return Term([=](const Term::Site& site) {
+        return site.builder.cast(apply(comparison, a, b)(site), site.op->result()->type);
+    });
 }
 
 Term result() {
@@ -107,7 +110,8 @@ std::vector<Term> math_partials(MathFunction function) {
         case logb:
         case sign: return {0};
         case pow: return {scale(b, call(pow, {a, b - 1})), scale(r, call(log, {a}))};
-        case atan2: return {b / call(hypot, {a, b}) / call(hypot, {a, b}), -a / call(hypot, {a, b}) / call(hypot, {a, b})};
+        case atan2:
+            return {b / call(hypot, {a, b}) / call(hypot, {a, b}), -a / call(hypot, {a, b}) / call(hypot, {a, b})};
         case hypot: return {scale(a, 1 / r), scale(b, 1 / r)};
         case fmin:
         case fmax: return {where(Opcode::Eq, r, a), where(Opcode::Ne, r, a)};

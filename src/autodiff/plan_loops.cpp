@@ -27,7 +27,12 @@ struct Choice {
 class Planner {
 public:
     Planner(Module& module, Derivative kind)
-        : module_(module), body_(module.entry.function->body), points_to_(module), effects_(module, points_to_), activity_(module, points_to_, kind), uses_(body_) {}
+        : module_(module),
+          body_(module.entry.function->body),
+          points_to_(module),
+          effects_(module, points_to_),
+          activity_(module, points_to_, kind),
+          uses_(body_) {}
 
     std::vector<Choice> choose() {
         std::vector<Choice> choices;
@@ -71,7 +76,8 @@ private:
     }
 
     LoopPlan plan_for(const Op* loop) {
-        if (!weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty()) return LoopPlan::AtOnce;
+        if (!weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty())
+            return LoopPlan::AtOnce;
         // A helper's forward sweep pushes, so it cannot run a second time unreversed.
         bool has_calls = false;
         walk(loop->body(), [&](const Op* op) { has_calls = has_calls || op->callee; });
@@ -88,7 +94,8 @@ private:
 
 /// Copies the steps from a scratch array to an address that the loop takes from outside.
 Value* redirect(Value* value, const Op* loop, Cloner& cloner, const Builder& builder) {
-    if (cloner(value) != value || is_defined_in(value, loop) || !value->op || !is_address_step(value->op)) return cloner(value);
+    if (cloner(value) != value || is_defined_in(value, loop) || !value->op || !is_address_step(value->op))
+        return cloner(value);
     Value* from = value->op->operands[0];
     if (redirect(from, loop, cloner, builder) != from) builder.append(cloner.clone(value->op));
     return cloner(value);
@@ -107,7 +114,9 @@ void apply(Module& module, const Choice& choice) {
         builder.append(own);
     }
     for (Op* op : rest)
-        walk(op, [&](Op* nested) { for_each_use(nested, [&](Value*& value) { value = redirect(value, choice.loop, cloner, builder); }); });
+        walk(op, [&](Op* nested) {
+            for_each_use(nested, [&](Value*& value) { value = redirect(value, choice.loop, cloner, builder); });
+        });
     for (Op* op : rest) builder.append(op);
     extend_lifetimes(module, body);
 }

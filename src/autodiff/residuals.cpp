@@ -41,13 +41,14 @@ void Residuals::close(Block* forward) {
 bool Residuals::is_cheap(const Value* value, int depth) const {
     constexpr int deepest = 8;
     const Op* op = value->op;
-    if (!op || depth > deepest || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float())) return false;
+    if (!op || depth > deepest || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float()))
+        return false;
     if (info(op->code).effect > Effect::Traps && !repeatable_.contains(op)) return false;
     // Addresses tend to share their indices and bases, so those are the better things to store.
     if (is_address_step(op) && depth == 0) return true;
     return std::ranges::all_of(op->operands, [&](const Value* operand) {
-        return !mirrors_.contains(operand->block()) || recovered_.contains(operand) || enclosing_loop(operand->block()) != enclosing_loop(op->parent) ||
-               is_cheap(operand, depth + 1);
+        return !mirrors_.contains(operand->block()) || recovered_.contains(operand) ||
+               enclosing_loop(operand->block()) != enclosing_loop(op->parent) || is_cheap(operand, depth + 1);
     });
 }
 
@@ -89,9 +90,14 @@ Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
     // As a signed number, the count of a loop that does not run is negative rather than huge.
     const Type* counting = low->type->is_signed || low->equals(0) ? low->type : module_.types.offset_type();
     Value* end = before.cast(high, counting);
-    Value* array = before.emit(Opcode::Reserve, {before.sub(end, before.cast(low, counting))}, module_.types.pointer(value->type))->result();
-    const Value* named = value->op && value->name.empty() && value->op->is(Opcode::Load) ? base_of(value->op->operands[0]) : value;
-    array->name = named->name.starts_with("saved") ? named->name : named->name.empty() ? "saved" : "saved_" + named->name;
+    Value* array =
+        before.emit(Opcode::Reserve, {before.sub(end, before.cast(low, counting))}, module_.types.pointer(value->type))
+            ->result();
+    const Value* named =
+        value->op && value->name.empty() && value->op->is(Opcode::Load) ? base_of(value->op->operands[0]) : value;
+    array->name = named->name.starts_with("saved") ? named->name
+                  : named->name.empty()            ? "saved"
+                                                   : "saved_" + named->name;
     insert_before(loop, before.block);
 
     const Builder forward(module_, loop->body(), value->op ? value->op->origin : loop->origin);
@@ -99,7 +105,8 @@ Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
 
     Value* saved = recover(array);
     Value* first = recover(low);
-    Value* loaded = mirror.prologue.load(mirror.prologue.index(saved, mirror.prologue.sub(recover(loop->index()), first)));
+    Value* loaded =
+        mirror.prologue.load(mirror.prologue.index(saved, mirror.prologue.sub(recover(loop->index()), first)));
     loaded->op->read_only = true;
     loaded->name = value->name;
     return loaded;
@@ -107,7 +114,8 @@ Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
 
 Value* Residuals::hand_out(Value* value) {
     Op* branch = value->block()->owner;
-    for (Block* region : branch->regions) region->yields.push_back(region == value->block() ? value : module_.undefined(value->type));
+    for (Block* region : branch->regions)
+        region->yields.push_back(region == value->block() ? value : module_.undefined(value->type));
     return module_.add_result(branch, value->type, value->name);
 }
 

@@ -14,7 +14,8 @@ namespace adjoin::autodiff {
 
 class Residuals {
 public:
-    Residuals(ir::Module& module, const std::unordered_set<const ir::Op*>& repeatable) : module_(module), repeatable_(repeatable) {}
+    Residuals(ir::Module& module, const std::unordered_set<const ir::Op*>& repeatable)
+        : module_(module), repeatable_(repeatable) {}
 
     /// Starts the reverse of a block that runs in a scope of its own. Values of other blocks are in scope as they are.
     void open(ir::Block* forward, ir::Block* reverse);

@@ -15,7 +15,8 @@ using Adjoints = std::unordered_map<const Value*, Value*>;
 
 Value* add_parameter(Module& module, std::string name, const Type* type, Parameter shape) {
     Entry& entry = module.entry;
-    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name)) name += "_";
+    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name))
+        name += "_";
     Parameter& added = entry.parameters.emplace_back();
     added.name = name;
     added.declaration = shape.adjoint_prefix + name + shape.adjoint_suffix;
@@ -29,7 +30,8 @@ Adjoints add_adjoint_parameters(Module& module, Derivative kind) {
     for (std::size_t i = 0; i < originals.size(); ++i) {
         Parameter shape = module.entry.parameters[i];
         if (!analysis::has_adjoint(shape, kind)) continue;
-        const Type* type = shape.passing == Passing::Value ? module.types.pointer(originals[i]->type) : originals[i]->type;
+        const Type* type =
+            shape.passing == Passing::Value ? module.types.pointer(originals[i]->type) : originals[i]->type;
         if (shape.passing != Passing::Pointer) shape.passing = Passing::Reference;
         adjoints[originals[i]] = add_parameter(module, "d_" + shape.name, type, shape);
         adjoints[originals[i]]->is_reference = shape.passing == Passing::Reference;
@@ -41,7 +43,9 @@ Value* add_seed(Module& module, Derivative kind) {
     const Function* entry = module.entry.function;
     if (entry->result_types.empty() || !entry->result_types.front()->is_float()) {
         if (kind == Derivative::Vjp) return nullptr;
-        throw Error(ErrorCode::UnsupportedSignature, "'" + entry->name + "' returns no floating value, so it has no gradient; use --emit vjp", entry->origin);
+        throw Error(ErrorCode::UnsupportedSignature,
+                    "'" + entry->name + "' returns no floating value, so it has no gradient; use --emit vjp",
+                    entry->origin);
     }
     if (kind == Derivative::Grad) return module.number(entry->result_types.front(), 1);
     Parameter shape;
@@ -55,7 +59,8 @@ void declare_reverse(SweepContext& context, const Function* forward) {
     const Block* body = forward->body;
     for (std::size_t i = 0; i < body->arguments.size(); ++i) {
         const Value* parameter = body->arguments[i];
-        context.module.add_argument(function->body, parameter->type, parameter->name)->is_reference = parameter->is_reference;
+        context.module.add_argument(function->body, parameter->type, parameter->name)->is_reference =
+            parameter->is_reference;
         if (!context.activity.is_active(parameter)) continue;
         reverse.active_parameters.push_back(i);
         function->result_types.push_back(parameter->type);
@@ -77,9 +82,11 @@ void define_reverse(SweepContext& context, Function* forward) {
     sweep.residuals().open(forward->body, body);
     auto parameter = body->arguments.begin();
     for (const Value* original : forward->body->arguments) sweep.residuals().provide(original, *parameter++);
-    for (const std::size_t number : reverse.active_results) sweep.accumulate(builder, forward->body->yields[number], *parameter++);
+    for (const std::size_t number : reverse.active_results)
+        sweep.accumulate(builder, forward->body->yields[number], *parameter++);
     sweep.reverse(builder, forward->body->ops);
-    for (const std::size_t number : reverse.active_parameters) body->yields.push_back(sweep.adjoint(builder, forward->body->arguments[number]));
+    for (const std::size_t number : reverse.active_parameters)
+        body->yields.push_back(sweep.adjoint(builder, forward->body->arguments[number]));
     sweep.residuals().close(forward->body);
     if (!body->ops.empty()) insert_before(body->ops.front(), slots);
     forward->name += "_forward";
@@ -94,7 +101,8 @@ void reverse_helpers(SweepContext& context) {
     std::erase(helpers, context.module.entry.function);
     const auto needs_reverse = [&](const Function* function) {
         return std::ranges::any_of(function->body->ops, [&](Op* op) { return context.has_reverse(op); }) ||
-               std::ranges::any_of(function->body->yields, [&](const Value* value) { return context.activity.is_active(value); });
+               std::ranges::any_of(function->body->yields,
+                                   [&](const Value* value) { return context.activity.is_active(value); });
     };
     for (std::size_t known = helpers.size() + 1; known != context.reverses.size();) {
         known = context.reverses.size();
@@ -112,14 +120,16 @@ struct EarlyLoop {
     Values seeds;
 };
 
-std::vector<EarlyLoop> seed_early_loops(Module& module, Value* seed, const analysis::Activity& activity, analysis::Effects& effects) {
+std::vector<EarlyLoop> seed_early_loops(Module& module, Value* seed, const analysis::Activity& activity,
+                                        analysis::Effects& effects) {
     std::vector<EarlyLoop> loops;
     const analysis::Uses uses(module.entry.function->body);
     walk(module.entry.function->body, [&](Op* op) {
         if (op->plan != LoopPlan::AtOnce) return;
         const Builder builder(module, module.new_block(), op->origin);
         Values seeds = weigh_sums(builder, op, activity, effects, uses);
-        if (seeds.empty()) throw std::logic_error("a loop is planned at once, but the adjoints of its sums are unknown");
+        if (seeds.empty())
+            throw std::logic_error("a loop is planned at once, but the adjoints of its sums are unknown");
         for (Value*& weight : seeds)
             if (!weight->equals(0)) weight = builder.binary(Opcode::Scale, builder.cast(seed, weight->type), weight);
         loops.push_back({op, builder.block, seeds});
@@ -154,7 +164,8 @@ void reverse_mode(Module& module, Derivative kind) {
     if (seed) sweep.accumulate(builder, entry->body->yields.front(), seed);
     sweep.reverse(builder, forward);
     for (const Value* parameter : originals)
-        if (activity.is_active(parameter)) builder.emit(Opcode::AddTo, {adjoints.at(parameter), sweep.adjoint(builder, parameter)});
+        if (activity.is_active(parameter))
+            builder.emit(Opcode::AddTo, {adjoints.at(parameter), sweep.adjoint(builder, parameter)});
     if (!entry->body->ops.empty()) insert_before(entry->body->ops.front(), slots);
     entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";
     prune_functions(module);

@@ -16,7 +16,8 @@ bool reverses_in_place(const Module& module, const Block* block) {
     return block == module.entry.function->body || (block->owner && block->owner->plan != LoopPlan::Store);
 }
 
-std::unordered_set<const Op*> find_repeatable(const Module& module, const analysis::PointsTo& points_to, analysis::Effects& effects) {
+std::unordered_set<const Op*> find_repeatable(const Module& module, const analysis::PointsTo& points_to,
+                                              analysis::Effects& effects) {
     std::unordered_set<const Op*> repeatable;
     const Function* entry = module.entry.function;
     for (const Function* function : module.functions)
@@ -24,19 +25,22 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
             if (info(op->code).effect != Effect::Reads) return;
             const Block* scope = op->parent;
             while (scope->owner && !reverses_in_place(module, scope)) scope = scope->owner->parent;
-            const analysis::Places& later = function == entry ? effects.writes_after(op, scope) : effects.of(entry).writes;
+            const analysis::Places& later =
+                function == entry ? effects.writes_after(op, scope) : effects.of(entry).writes;
             const auto is_gone = [&](int object) {
                 const Op* site = points_to.object(object).site;
                 return site && site->is(Opcode::Slot) && !reverses_in_place(module, site->parent);
             };
-            if (!effects.of(op).reads.overlaps(later) && std::ranges::none_of(points_to.of(op->operands[0]), is_gone)) repeatable.insert(op);
+            if (!effects.of(op).reads.overlaps(later) && std::ranges::none_of(points_to.of(op->operands[0]), is_gone))
+                repeatable.insert(op);
         });
     return repeatable;
 }
 
 class Shadower {
 public:
-    Shadower(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Derivative kind, Shadows& result)
+    Shadower(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity,
+             analysis::Derivative kind, Shadows& result)
         : module_(module), points_to_(points_to), activity_(activity), kind_(kind), result_(result) {}
 
     void run(const std::unordered_map<const Value*, Value*>& given) {
@@ -45,7 +49,8 @@ public:
             if (function != module_.entry.function) extend_signature(function);
         for (Function* function : module_.functions) {
             rewrite(function->body);
-            for (const std::size_t number : signatures_[function].results) function->body->yields.push_back(shadow(function->body->yields[number]));
+            for (const std::size_t number : signatures_[function].results)
+                function->body->yields.push_back(shadow(function->body->yields[number]));
         }
     }
 
@@ -61,7 +66,8 @@ private:
         for (std::size_t i = 0; i < parameters.size(); ++i) {
             if (!activity_.has_shadow(parameters[i])) continue;
             signature.parameters.push_back(i);
-            Value* added = shadows_[parameters[i]] = module_.add_argument(function->body, parameters[i]->type, adjoint_name(parameters[i]));
+            Value* added = shadows_[parameters[i]] =
+                module_.add_argument(function->body, parameters[i]->type, adjoint_name(parameters[i]));
             added->is_reference = parameters[i]->is_reference && !activity_.may_lack_shadow(parameters[i]);
         }
         for (std::size_t i = 0; i < function->body->yields.size(); ++i) {
@@ -92,15 +98,19 @@ private:
         };
         // Writes of pointers and vectors reach only local memory, which always has a shadow.
         if (op->results.empty() || !activity_.may_lack_shadow(op->operands[0])) return repeat();
-        return builder.choose(builder.binary(Opcode::Ne, address, module_.zero(address->type)), repeat, [&] { return module_.zero(op->result()->type); });
+        return builder.choose(builder.binary(Opcode::Ne, address, module_.zero(address->type)), repeat,
+                              [&] { return module_.zero(op->result()->type); });
     }
 
     Value* allocate(const Builder& builder, const Op* op) {
         const Type* type = op->result()->type;
         Op* twin = nullptr;
-        if (!op->is(Opcode::Slot)) twin = builder.emit(Opcode::Reserve, op->operands, type);
-        else if (reverses_in_place(module_, op->parent)) twin = builder.emit(Opcode::Slot, {}, type);
-        else twin = builder.emit(Opcode::Reserve, {module_.integer(module_.types.int_type(), 1)}, type);
+        if (!op->is(Opcode::Slot))
+            twin = builder.emit(Opcode::Reserve, op->operands, type);
+        else if (reverses_in_place(module_, op->parent))
+            twin = builder.emit(Opcode::Slot, {}, type);
+        else
+            twin = builder.emit(Opcode::Reserve, {module_.integer(module_.types.int_type(), 1)}, type);
         twin->zeroed = true;
         return twin->result();
     }
@@ -111,7 +121,8 @@ private:
             result_.adjoints[op] = {shadow(address), activity_.may_lack_shadow(address)};
             return;
         }
-        Op* cell = builder.emit(op->is(Opcode::Load) ? Opcode::CellToRead : Opcode::CellToWrite, {address, shadow(address)}, address->type);
+        Op* cell = builder.emit(op->is(Opcode::Load) ? Opcode::CellToRead : Opcode::CellToWrite,
+                                {address, shadow(address)}, address->type);
         cell->seeded = op->is(Opcode::Store) && kind_ == analysis::Derivative::Vjp;
         result_.adjoints[op] = {cell->result(), false};
     }
@@ -133,8 +144,10 @@ private:
         for (Block* region : op->regions) {
             rewrite(region);
             for (std::size_t k = 0; k < numbers.size(); ++k) {
-                if (op->is_loop()) op->next()[results.size() + k] = shadow(op->next()[numbers[k]]);
-                else region->yields.push_back(shadow(region->yields[numbers[k]]));
+                if (op->is_loop())
+                    op->next()[results.size() + k] = shadow(op->next()[numbers[k]]);
+                else
+                    region->yields.push_back(shadow(region->yields[numbers[k]]));
             }
         }
     }
@@ -151,15 +164,21 @@ private:
     void add_twin(Builder& builder, const Op* op) {
         if (activity_.is_active_access(op)) return locate_adjoint(builder, op);
         if (op->results.empty()) {
-            const bool moves_pointers = is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());
-            if (moves_pointers && activity_.has_shadow(op->operands[0]) && activity_.has_shadow(points_to_.held_at(op->operands[0]))) mirror(builder, op);
+            const bool moves_pointers =
+                is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());
+            if (moves_pointers && activity_.has_shadow(op->operands[0]) &&
+                activity_.has_shadow(points_to_.held_at(op->operands[0])))
+                mirror(builder, op);
             return;
         }
         if (!activity_.has_shadow(op->result())) return;
         Value*& twin = shadows_[op->result()];
-        if (info(op->code).effect == Effect::Creates) twin = allocate(builder, op);
-        else if (op->is(Opcode::Select)) twin = builder.select(op->operands[0], shadow(op->operands[1]), shadow(op->operands[2]));
-        else twin = mirror(builder, op);
+        if (info(op->code).effect == Effect::Creates)
+            twin = allocate(builder, op);
+        else if (op->is(Opcode::Select))
+            twin = builder.select(op->operands[0], shadow(op->operands[1]), shadow(op->operands[2]));
+        else
+            twin = mirror(builder, op);
         if (twin->op && twin->name.empty()) twin->name = adjoint_name(op->result());
     }
 
@@ -168,9 +187,12 @@ private:
         for (Op* op : std::exchange(block->ops, {})) {
             builder.origin = op->origin;
             builder.append(op);
-            if (op->callee) rewrite_call(op);
-            else if (!op->regions.empty()) rewrite_regions(op);
-            else add_twin(builder, op);
+            if (op->callee)
+                rewrite_call(op);
+            else if (!op->regions.empty())
+                rewrite_regions(op);
+            else
+                add_twin(builder, op);
         }
     }
 
@@ -185,8 +207,9 @@ private:
 
 }  // namespace
 
-Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Effects& effects,
-                    const std::unordered_map<const Value*, Value*>& given, analysis::Derivative kind) {
+Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity,
+                    analysis::Effects& effects, const std::unordered_map<const Value*, Value*>& given,
+                    analysis::Derivative kind) {
     Shadows result;
     result.repeatable = find_repeatable(module, points_to, effects);
     Shadower(module, points_to, activity, kind, result).run(given);

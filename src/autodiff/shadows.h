@@ -26,8 +26,9 @@ struct Shadows {
 };
 
 /// Adds shadow pointers to every function. `given` has those of the entry's parameters.
-Shadows add_shadows(ir::Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Effects& effects,
-                    const std::unordered_map<const ir::Value*, ir::Value*>& given, analysis::Derivative kind);
+Shadows add_shadows(ir::Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity,
+                    analysis::Effects& effects, const std::unordered_map<const ir::Value*, ir::Value*>& given,
+                    analysis::Derivative kind);
 
 inline std::string adjoint_name(const ir::Value* value) { return value->name.empty() ? "" : "d_" + value->name; }
 

@@ -31,7 +31,8 @@ Value* Sweep::slot_for(const Value* value) {
 }
 
 void Sweep::accumulate(const Builder& builder, Value* value, Value* amount) {
-    if (context_.activity.is_active(value) && !amount->equals(0)) builder.emit(Opcode::AddTo, {slot_for(value), amount});
+    if (context_.activity.is_active(value) && !amount->equals(0))
+        builder.emit(Opcode::AddTo, {slot_for(value), amount});
 }
 
 Value* Sweep::adjoint(const Builder& builder, const Value* value) {
@@ -73,7 +74,9 @@ void Sweep::reverse_arithmetic(const Builder& builder, const Op* op) {
             Value* zero = module_.zero(seed->type);
             amount = builder.select(fetch(op->operands[0]), i == 1 ? seed : zero, i == 1 ? zero : seed);
         } else if (op->is(Opcode::Mul) && op->operands[0] == op->operands[1]) {
-            return accumulate(builder, operand, builder.mul(module_.number(seed->type, 2), builder.binary(Opcode::Scale, seed, fetch(operand))));
+            return accumulate(
+                builder, operand,
+                builder.mul(module_.number(seed->type, 2), builder.binary(Opcode::Scale, seed, fetch(operand))));
         } else {
             amount = builder.binary(Opcode::Scale, seed, partial(builder, op, i, fetch));
         }
@@ -88,28 +91,39 @@ void Sweep::reverse_load(Builder& builder, const Op* op) {
     const AdjointAddress& target = context_.shadows.adjoints.at(op);
     Value* address = residuals_.recover(target.address);
     const auto add = [&] { builder.emit(Opcode::AddTo, {address, seed}); };
-    if (target.may_be_null) builder.if_then(builder.binary(Opcode::Ne, address, module_.zero(address->type)), add);
-    else add();
+    if (target.may_be_null)
+        builder.if_then(builder.binary(Opcode::Ne, address, module_.zero(address->type)), add);
+    else
+        add();
 }
 
 /// For a store that completes `*p += x` or `*p -= x` with no other access between, the load of `*p`.
 const Op* Sweep::accumulation(const Op* store) const {
     const Op* sum = store->operands[1]->op;
-    if (!sum || !(sum->is(Opcode::Add) || sum->is(Opcode::Sub)) || sum->parent != store->parent || uses_.of(sum->result()).size() != 1) return nullptr;
+    if (!sum || !(sum->is(Opcode::Add) || sum->is(Opcode::Sub)) || sum->parent != store->parent ||
+        uses_.of(sum->result()).size() != 1)
+        return nullptr;
     const Op* load = sum->operands[0]->defined_by(Opcode::Load);
-    if (!load || load->operands[0] != store->operands[0] || load->parent != store->parent || uses_.of(load->result()).size() != 1) return nullptr;
-    if (!context_.shadows.adjoints.contains(load) || context_.shadows.adjoints.at(load).address != context_.shadows.adjoints.at(store).address) return nullptr;
+    if (!load || load->operands[0] != store->operands[0] || load->parent != store->parent ||
+        uses_.of(load->result()).size() != 1)
+        return nullptr;
+    if (!context_.shadows.adjoints.contains(load) ||
+        context_.shadows.adjoints.at(load).address != context_.shadows.adjoints.at(store).address)
+        return nullptr;
     const std::vector<Op*>& ops = store->parent->ops;
     const auto first = std::ranges::find(ops, load);
-    const bool is_alone = std::all_of(first, std::find(first, ops.end(), store), [](const Op* between) { return info(between->code).effect <= Effect::Reads; });
+    const bool is_alone = std::all_of(first, std::find(first, ops.end(), store),
+                                      [](const Op* between) { return info(between->code).effect <= Effect::Reads; });
     return is_alone ? load : nullptr;
 }
 
 void Sweep::reverse_store(const Builder& builder, const Op* op) {
     Value* address = residuals_.recover(context_.shadows.adjoints.at(op).address);
     Value* seed = builder.load(address);
-    if (const Op* load = accumulation(op)) settled_.insert(load);
-    else builder.store(address, module_.zero(seed->type));
+    if (const Op* load = accumulation(op))
+        settled_.insert(load);
+    else
+        builder.store(address, module_.zero(seed->type));
     accumulate(builder, op->operands[1], seed);
 }
 
@@ -117,11 +131,13 @@ void Sweep::reverse_call(const Builder& builder, const Op* op) {
     const ReverseFunction& callee = context_.reverses.at(op->callee);
     Values arguments;
     for (std::size_t i = 0; i < op->operands.size(); ++i)
-        arguments.push_back(callee.unread.contains(i) ? module_.undefined(op->operands[i]->type) : residuals_.recover(op->operands[i]));
+        arguments.push_back(callee.unread.contains(i) ? module_.undefined(op->operands[i]->type)
+                                                      : residuals_.recover(op->operands[i]));
     for (const std::size_t number : callee.active_results) arguments.push_back(adjoint(builder, op->results[number]));
     Op* call = builder.emit(Opcode::Call, arguments);
     call->callee = callee.function;
-    for (const std::size_t number : callee.active_parameters) accumulate(builder, op->operands[number], module_.add_result(call, op->operands[number]->type));
+    for (const std::size_t number : callee.active_parameters)
+        accumulate(builder, op->operands[number], module_.add_result(call, op->operands[number]->type));
 }
 
 void Sweep::reverse_if(Builder& builder, Op* op) {
@@ -152,8 +168,12 @@ void Sweep::reverse_loop(Builder& builder, Op* loop) {
 
     // Each holds the adjoint of a carried value between iterations.
     std::vector<std::pair<std::size_t, Value*>> passing;
-    for (std::size_t i = 0; i < loop->results.size(); ++i)
-        if (context_.activity.is_active(loop->carried()[i])) passing.emplace_back(i, slot_for(loop->results[i]));
+    for (std::size_t i = 0; i < loop->results.size(); ++i) {
+        const Value* result = loop->results[i];
+        if (!context_.activity.is_active(loop->carried()[i])) continue;
+        passing.emplace_back(i, builder.slot(result->type, adjoint_name(result)));
+        builder.store(passing.back().second, adjoint(builder, result));
+    }
     Op* reversed = builder.for_each(bounds[0], bounds[1], [&](Value* index) {
         residuals_.open(forward, builder.block);
         index->name = loop->is(Opcode::For) ? loop->index()->name : "trip";

@@ -33,7 +33,11 @@ class Sweep {
 public:
     /// Slots for the adjoints of values that are in no open block go into `slots`.
     Sweep(const SweepContext& context, ir::Function* function, ir::Block* slots)
-        : context_(context), module_(context.module), uses_(function->body), residuals_(context.module, context.shadows.repeatable), slots_(slots) {}
+        : context_(context),
+          module_(context.module),
+          uses_(function->body),
+          residuals_(context.module, context.shadows.repeatable),
+          slots_(slots) {}
 
     Residuals& residuals() { return residuals_; }
     /// Appends the reverse of `ops` where the builder points.

@@ -14,7 +14,8 @@ using analysis::Use;
 /// Each member gives null when the answer is not known before the loop.
 class Weigher {
 public:
-    Weigher(const Builder& builder, const Op* loop, const analysis::Activity& activity, analysis::Effects& effects, const analysis::Uses& uses)
+    Weigher(const Builder& builder, const Op* loop, const analysis::Activity& activity, analysis::Effects& effects,
+            const analysis::Uses& uses)
         : builder_(builder), loop_(loop), activity_(activity), effects_(effects), uses_(uses) {}
 
     Value* weight(const Value* value) {
@@ -41,7 +42,8 @@ private:
         const Op* op = use.op;
         if (op && is_comparison(op->code)) return builder_.module.zero(type);
         if (!loop_in(use.block)) return nullptr;
-        if (!op) return use.block->owner ? weight(use.block->owner->results[use.position]) : builder_.module.number(type, 1);
+        if (!op)
+            return use.block->owner ? weight(use.block->owner->results[use.position]) : builder_.module.number(type, 1);
         if (op->is(Opcode::For)) {
             const std::size_t number = use.position - 2;
             return analysis::is_sum(op, number, uses_) ? weight(op->results[number]) : nullptr;
@@ -55,9 +57,13 @@ private:
             case Opcode::Cast: return builder_.cast(outer, type);
             case Opcode::Mul:
             case Opcode::Div: {
-                Value* factor = op->is(Opcode::Div) && use.position == 1 ? nullptr : early(op->operands[1 - use.position]);
+                Value* factor =
+                    op->is(Opcode::Div) && use.position == 1 ? nullptr : early(op->operands[1 - use.position]);
                 if (!factor) return nullptr;
-                return builder_.binary(Opcode::Scale, outer, op->is(Opcode::Mul) ? factor : builder_.binary(Opcode::Div, builder_.module.number(type, 1), factor));
+                return builder_.binary(Opcode::Scale, outer,
+                                       op->is(Opcode::Mul)
+                                           ? factor
+                                           : builder_.binary(Opcode::Div, builder_.module.number(type, 1), factor));
             }
             default: return nullptr;
         }
@@ -70,7 +76,8 @@ private:
         const std::vector<Op*>& siblings = op->parent->ops;
         if (std::ranges::find(siblings, op) < std::ranges::find(siblings, loop_in(op->parent))) return value;
         const analysis::Footprint& whole = effects_.of(builder_.module.entry.function);
-        const bool is_steady = info(op->code).effect == Effect::Reads && !whole.may_throw && !effects_.of(op).reads.overlaps(whole.writes);
+        const bool is_steady =
+            info(op->code).effect == Effect::Reads && !whole.may_throw && !effects_.of(op).reads.overlaps(whole.writes);
         if (--budget_ < 0 || !(is_speculatable(op) || is_steady)) return nullptr;
         Cloner cloner(builder_.module);
         for (Value* operand : op->operands) {
@@ -92,7 +99,8 @@ private:
 
 }  // namespace
 
-Values weigh_sums(const Builder& builder, const Op* loop, const analysis::Activity& activity, analysis::Effects& effects, const analysis::Uses& uses) {
+Values weigh_sums(const Builder& builder, const Op* loop, const analysis::Activity& activity,
+                  analysis::Effects& effects, const analysis::Uses& uses) {
     Weigher weigher(builder, loop, activity, effects, uses);
     Values weights;
     for (const Value* sum : loop->results)

@@ -27,11 +27,13 @@ Words includes_for(const Words& files, const std::string& output) {
     Words includes;
     for (const std::string& file : files) {
         std::error_code error;
-        if (fs::equivalent(file, output, error)) throw ir::Error(ir::ErrorCode::Usage, "the output '" + output + "' is also an input");
+        if (fs::equivalent(file, output, error))
+            throw ir::Error(ir::ErrorCode::Usage, "the output '" + output + "' is also an input");
         const fs::path source = resolved(fs::absolute(file).parent_path()) / fs::path(file).filename();
         const std::string path = source.lexically_relative(resolved(fs::absolute(output).parent_path())).string();
         if (path.find_first_of("\"\n\r") != std::string::npos)
-            throw ir::Error(ir::ErrorCode::Usage, "an #include cannot name '" + path + "': it has a quote or a line break");
+            throw ir::Error(ir::ErrorCode::Usage,
+                            "an #include cannot name '" + path + "': it has a quote or a line break");
         includes.push_back(path);
     }
     return includes;
@@ -39,9 +41,12 @@ Words includes_for(const Words& files, const std::string& output) {
 
 /// Writes to a temporary file and renames it, so that a failure leaves the old output whole.
 void write_file(const std::string& path, const std::string& text) {
-    const auto fail = [&](const std::string& reason) { throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write '" + path + "': " + reason); };
+    const auto fail = [&](const std::string& reason) {
+        throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write '" + path + "': " + reason);
+    };
     std::error_code error;
-    if (fs::exists(path, error) && !fs::is_regular_file(path, error) && path != "/dev/null") fail("it is not a regular file");
+    if (fs::exists(path, error) && !fs::is_regular_file(path, error) && path != "/dev/null")
+        fail("it is not a regular file");
     llvm::Error failure = llvm::writeToOutput(resolved(path).string(), [&](llvm::raw_ostream& stream) {
         stream << text;
         return llvm::Error::success();
@@ -63,8 +68,10 @@ void run_diff(const Words& words) {
         finished.push_back(&modules.back());
     }
     const std::string text = emit::header(finished, includes);
-    if (output.empty()) std::cout << text;
-    else write_file(output, text);
+    if (output.empty())
+        std::cout << text;
+    else
+        write_file(output, text);
 }
 
 }  // namespace adjoin::cli

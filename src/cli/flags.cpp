@@ -14,7 +14,9 @@ void run_flags(const Words& words) {
     // Escaped for a shell, as pkg-config does.
     for (const char letter : std::string_view(ADJOIN_INCLUDE_DIRECTORY)) {
         const auto byte = static_cast<unsigned char>(letter);
-        if (byte < 0x80 && std::isalnum(byte) == 0 && std::string_view("/._-+=:,@").find(letter) == std::string_view::npos) flag += '\\';
+        if (byte < 0x80 && std::isalnum(byte) == 0 &&
+            std::string_view("/._-+=:,@").find(letter) == std::string_view::npos)
+            flag += '\\';
         flag += letter;
     }
     std::cout << flag << "\n";

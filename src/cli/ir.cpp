@@ -15,7 +15,8 @@ void run_ir(const Words& words) {
     const Words passes = pass_names();
     const std::string last = options.own.empty() ? passes.back() : options.own;
     if (std::ranges::find(passes, last) == passes.end())
-        throw ir::Error(ir::ErrorCode::Usage, "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
+        throw ir::Error(ir::ErrorCode::Usage,
+                        "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
     const front::Source source(options.request);
     for (const autodiff::Derivative kind : options.derivatives) {
         ir::Module module;

@@ -38,12 +38,18 @@ void dispatch(const cli::Words& words) {
     const std::string& command = words.front();
     const cli::Words rest(words.begin() + 1, words.end());
     const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
-    if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) std::cout << help;
-    else if (command == "--version") std::cout << "adjoin " << ADJOIN_VERSION << "\n";
-    else if (command == "diff") cli::run_diff(rest);
-    else if (command == "flags") cli::run_flags(rest);
-    else if (command == "ir") cli::run_ir(rest);
-    else throw ir::Error(ir::ErrorCode::Usage, "unknown command '" + command + "'; the commands are diff, flags and ir");
+    if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help))
+        std::cout << help;
+    else if (command == "--version")
+        std::cout << "adjoin " << ADJOIN_VERSION << "\n";
+    else if (command == "diff")
+        cli::run_diff(rest);
+    else if (command == "flags")
+        cli::run_flags(rest);
+    else if (command == "ir")
+        cli::run_ir(rest);
+    else
+        throw ir::Error(ir::ErrorCode::Usage, "unknown command '" + command + "'; the commands are diff, flags and ir");
     if (!std::cout.flush()) throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write to standard output");
 }
 

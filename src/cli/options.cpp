@@ -8,7 +8,9 @@
 namespace adjoin::cli {
 namespace {
 
-[[noreturn]] void misused(const std::string& problem) { throw ir::Error(ir::ErrorCode::Usage, problem + "; see adjoin --help"); }
+[[noreturn]] void misused(const std::string& problem) {
+    throw ir::Error(ir::ErrorCode::Usage, problem + "; see adjoin --help");
+}
 
 void add_list(Words& list, const std::string& option, const std::string& value) {
     llvm::SmallVector<llvm::StringRef> items;
@@ -38,7 +40,8 @@ Options parse_options(const Words& words, const std::string& own_option) {
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
-        if (option != "-f" && option != "--wrt" && option != "--emit" && option != own_option) misused("unknown option '" + option + "'");
+        if (option != "-f" && option != "--wrt" && option != "--emit" && option != own_option)
+            misused("unknown option '" + option + "'");
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
         if (value.empty()) misused("'" + option + "' needs a value");

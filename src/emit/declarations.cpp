@@ -38,7 +38,8 @@ const Field* kept_field(const Value* address) {
     return record && record->is_kept ? &record->fields[op->field] : nullptr;
 }
 
-Declarations::Declarations(const Module& module) : module_(module), names_(module.entry.taken_names), detail_(module.entry.function->name + "_detail") {
+Declarations::Declarations(const Module& module)
+    : module_(module), names_(module.entry.taken_names), detail_(module.entry.function->name + "_detail") {
     for (const Function* function : module.functions)
         functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
     find_const();
@@ -48,7 +49,8 @@ Declarations::Declarations(const Module& module) : module_(module), names_(modul
 const Parameter* Declarations::parameter(const Value* value) const {
     const Block* body = module_.entry.function->body;
     if (value->argument_of != body) return nullptr;
-    return &module_.entry.parameters[static_cast<std::size_t>(std::ranges::find(body->arguments, value) - body->arguments.begin())];
+    return &module_.entry.parameters[static_cast<std::size_t>(std::ranges::find(body->arguments, value) -
+                                                              body->arguments.begin())];
 }
 
 void Declarations::find_arena_users() {
@@ -74,7 +76,8 @@ bool Declarations::gives_const(const Op* op) const {
 
 void Declarations::find_const() {
     for (const Value* value : module_.entry.function->body->arguments)
-        if (value->type->is_pointer() && parameter(value)->is_const && !parameter(value)->hides_const) const_.insert(value);
+        if (value->type->is_pointer() && parameter(value)->is_const && !parameter(value)->hides_const)
+            const_.insert(value);
     for (std::size_t known = const_.size() + 1; known != const_.size();) {
         known = const_.size();
         walk(module_, [&](Op* op) {
@@ -91,11 +94,13 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
         case TypeKind::Pointer: return declare(type->element, "*" + declarator);
         case TypeKind::Array: {
             const bool is_indirect = declarator.starts_with('*') || declarator.starts_with('&');
-            return declare(type->element, (is_indirect ? "(" + declarator + ")" : declarator) + "[" + std::to_string(type->length) + "]");
+            return declare(type->element, (is_indirect ? "(" + declarator + ")" : declarator) + "[" +
+                                              std::to_string(type->length) + "]");
         }
         case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
         case TypeKind::Lanes: return join("adjoin::Lanes<" + declare(type->element) + ">", declarator);
-        case TypeKind::Record: return join(type->is_kept ? "::" + type->spelling : detail_ + "::" + struct_for(type).name, declarator);
+        case TypeKind::Record:
+            return join(type->is_kept ? "::" + type->spelling : detail_ + "::" + struct_for(type).name, declarator);
         case TypeKind::Opaque: return join("void", declarator);
         default: return join(type->name, declarator);
     }
@@ -113,7 +118,9 @@ std::string Declarations::declare(const Value* value, const std::string& declara
     return join("std::add_const_t<" + declare(target) + ">", inner);
 }
 
-bool Declarations::is_wrapped(const Type* type) { return type->is(TypeKind::Array) ? is_wrapped(type->element) : type->is_kept; }
+bool Declarations::is_wrapped(const Type* type) {
+    return type->is(TypeKind::Array) ? is_wrapped(type->element) : type->is_kept;
+}
 
 std::string Declarations::declare_storage(const Type* type, const std::string& name) {
     return is_wrapped(type) ? "adjoin::Blank<" + declare(type) + "> " + name : declare(type, name);
@@ -126,12 +133,16 @@ const Declarations::Struct& Declarations::struct_for(const Type* record) {
     made.name = names_.fresh(record->name + "Data");
     Names fields(module_.entry.taken_names);
     fields.claim(made.name);
-    for (const Field& field : record->fields) made.fields.push_back(fields.fresh(field.name.substr(std::min(field.name.find_first_not_of('_'), field.name.size()))));
+    for (const Field& field : record->fields)
+        made.fields.push_back(
+            fields.fresh(field.name.substr(std::min(field.name.find_first_not_of('_'), field.name.size()))));
     struct_order_.push_back(record);
     return made;
 }
 
-const std::string& Declarations::field_name(const Type* record, std::size_t number) { return struct_for(record).fields[number]; }
+const std::string& Declarations::field_name(const Type* record, std::size_t number) {
+    return struct_for(record).fields[number];
+}
 
 std::string Declarations::private_member(const Type* record, std::size_t number) {
     std::string& tag = accessors_[{record, number}];
@@ -140,7 +151,8 @@ std::string Declarations::private_member(const Type* record, std::size_t number)
         const Field& field = record->fields[number];
         tag = names_.fresh("reach_" + field.name);
         const std::string exposer = names_.fresh("expose_" + field.name);
-        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<::" + record->spelling + ", " + field.spelling + ">;\n";
+        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<::" + record->spelling + ", " +
+                          field.spelling + ">;\n";
         accessor_text_ += "    friend constexpr Type member_of(" + tag + ");\n};\n";
         accessor_text_ += "template <" + tag + "::Type pointer>\nstruct " + exposer + " {\n";
         accessor_text_ += "    friend constexpr " + tag + "::Type member_of(" + tag + ") { return pointer; }\n};\n";
@@ -168,7 +180,8 @@ std::string Declarations::definitions() {
     std::string text;
     std::set<const Type*> defined;
     // Defining a struct can ask for more of them.
-    for (std::size_t i = 0; i < struct_order_.size(); ++i) define(struct_order_[i], defined, text);  // NOLINT(modernize-loop-convert)
+    for (std::size_t i = 0; i < struct_order_.size(); ++i)
+        define(struct_order_[i], defined, text);  // NOLINT(modernize-loop-convert)
     std::string announced;
     for (const Type* record : struct_order_) announced += "struct " + struct_for(record).name + ";\n";
     return (struct_order_.size() > 1 ? announced + "\n" : "") + text + accessor_text_;

@@ -43,7 +43,9 @@ Text prefixed(const std::string& sign, const Text& operand) {
     return {sign + operand.at(would_merge ? Binding::Postfix : Binding::Prefix), Binding::Prefix};
 }
 
-Text number(const std::string& digits) { return {digits, digits.starts_with('-') ? Binding::Prefix : Binding::Postfix}; }
+Text number(const std::string& digits) {
+    return {digits, digits.starts_with('-') ? Binding::Prefix : Binding::Postfix};
+}
 
 Text converted(const std::string& type, const std::string& code) {
     const bool is_one_word = type.find_first_of(" *") == std::string::npos && !type.starts_with("::");
@@ -51,12 +53,15 @@ Text converted(const std::string& type, const std::string& code) {
 }
 
 bool fits_int(const Value* constant) {
-    return constant->integer <= std::numeric_limits<int>::max() && constant->integer >= (constant->type->is_signed ? -std::numeric_limits<int>::max() : 0);
+    return constant->integer <= std::numeric_limits<int>::max() &&
+           constant->integer >= (constant->type->is_signed ? -std::numeric_limits<int>::max() : 0);
 }
 
 }  // namespace
 
-const Op* Expressions::inlined(const Value* value, Opcode code) const { return variables_.is_inlined(value) ? value->defined_by(code) : nullptr; }
+const Op* Expressions::inlined(const Value* value, Opcode code) const {
+    return variables_.is_inlined(value) ? value->defined_by(code) : nullptr;
+}
 
 std::string comma_separated(const std::vector<Text>& items) {
     std::string list;
@@ -71,19 +76,25 @@ Text Expressions::literal(const Value* constant) {
     if (type->is(TypeKind::Bool)) return {constant->integer != 0 ? "true" : "false"};
     if (type->is_pointer()) return {"static_cast<" + spelled + ">(nullptr)"};
     if (type->is_float()) {
-        if (std::isfinite(constant->real)) return number(shortest_digits(constant) + (type->bits == 32 ? "f" : type->bits == 64 ? "" : "L"));
-        const Text limit = {"std::numeric_limits<" + spelled + (std::isnan(constant->real) ? ">::quiet_NaN()" : ">::infinity()")};
+        if (std::isfinite(constant->real))
+            return number(shortest_digits(constant) + (type->bits == 32 ? "f" : type->bits == 64 ? "" : "L"));
+        const Text limit = {"std::numeric_limits<" + spelled +
+                            (std::isnan(constant->real) ? ">::quiet_NaN()" : ">::infinity()")};
         return constant->real < 0 ? prefixed("-", limit) : limit;
     }
-    if (fits_int(constant)) return spelled == "int" ? number(std::to_string(constant->integer)) : converted(spelled, std::to_string(constant->integer));
+    if (fits_int(constant))
+        return spelled == "int" ? number(std::to_string(constant->integer))
+                                : converted(spelled, std::to_string(constant->integer));
     const bool is_negative = type->is_signed && constant->integer < 0;
-    return converted(spelled, is_negative ? std::to_string(constant->integer + 1) + "LL - 1" : std::to_string(static_cast<std::uint64_t>(constant->integer)) + "ULL");
+    return converted(spelled, is_negative ? std::to_string(constant->integer + 1) + "LL - 1"
+                                          : std::to_string(static_cast<std::uint64_t>(constant->integer)) + "ULL");
 }
 
 bool Expressions::is_object(const Value* address) const {
     if (address->defined_by(Opcode::Slot)) return true;
     const Parameter* parameter = declarations_.parameter(address);
-    return parameter ? parameter->passing == Passing::Reference || parameter->passing == Passing::Object : address->is_reference;
+    return parameter ? parameter->passing == Passing::Reference || parameter->passing == Passing::Object
+                     : address->is_reference;
 }
 
 Text Expressions::exact(const Value* value) {
@@ -91,15 +102,18 @@ Text Expressions::exact(const Value* value) {
     if (variables_.is_inlined(value)) return computation(value->op);
     if (is_object(value)) return prefixed("&", place(value));
     const Parameter* parameter = declarations_.parameter(value);
-    if (parameter && parameter->hides_const) return {"const_cast<" + declarations_.declare(value->type) + ">(" + name_of(value) + ")"};
+    if (parameter && parameter->hides_const)
+        return {"const_cast<" + declarations_.declare(value->type) + ">(" + name_of(value) + ")"};
     return {name_of(value)};
 }
 
 Text Expressions::loose(const Value* value) {
-    if (const Op* splat = inlined(value, Opcode::Splat); splat && value->type->element->is_float()) return exact(splat->operands[0]);
+    if (const Op* splat = inlined(value, Opcode::Splat); splat && value->type->element->is_float())
+        return exact(splat->operands[0]);
     if (!value->is_constant()) return exact(value);
     if (value->type->is_pointer()) return {"nullptr"};
-    return value->type->is_int() && !value->type->is_enum && fits_int(value) ? number(std::to_string(value->integer)) : exact(value);
+    return value->type->is_int() && !value->type->is_enum && fits_int(value) ? number(std::to_string(value->integer))
+                                                                             : exact(value);
 }
 
 Text Expressions::writable(const Value* value) {
@@ -107,7 +121,9 @@ Text Expressions::writable(const Value* value) {
     return {"const_cast<" + declarations_.declare(value->type) + ">(" + exact(value).code + ")"};
 }
 
-Text Expressions::writable_place(const Value* address) { return declarations_.points_to_const(address) ? prefixed("*", writable(address)) : place(address); }
+Text Expressions::writable_place(const Value* address) {
+    return declarations_.points_to_const(address) ? prefixed("*", writable(address)) : place(address);
+}
 
 Text Expressions::without_deep_const(const Text& place, const Type* type) {
     return {"const_cast<" + declarations_.declare(type, "&") + ">(" + place.code + ")"};
@@ -117,11 +133,16 @@ Text Expressions::without_deep_const(const Text& place, const Type* type) {
 Text Expressions::member(const std::string& object, const Op* op) {
     const Type* record = op->operands[0]->type->lane()->element;
     const Field& part = record->fields[op->field];
-    if (!record->is_kept) return {object + declarations_.field_name(record, op->field) + (Declarations::is_wrapped(part.type) ? ".get()" : "")};
+    if (!record->is_kept)
+        return {object + declarations_.field_name(record, op->field) +
+                (Declarations::is_wrapped(part.type) ? ".get()" : "")};
     if (part.kind == FieldKind::Member || part.kind == FieldKind::Reference)
-        return {part.is_public ? object + part.name : "(" + object + "*" + declarations_.private_member(record, op->field) + ")"};
-    const std::string whole = object.ends_with('.') ? object.substr(0, object.size() - 1) : "*" + object.substr(0, object.size() - 2);
-    return {(part.kind == FieldKind::Base ? "adjoin::base<::" + part.spelling + ">(" : "adjoin::elements(") + whole + ")"};
+        return {part.is_public ? object + part.name
+                               : "(" + object + "*" + declarations_.private_member(record, op->field) + ")"};
+    const std::string whole =
+        object.ends_with('.') ? object.substr(0, object.size() - 1) : "*" + object.substr(0, object.size() - 2);
+    return {(part.kind == FieldKind::Base ? "adjoin::base<::" + part.spelling + ">(" : "adjoin::elements(") + whole +
+            ")"};
 }
 
 Text Expressions::field(const Op* op) {
@@ -139,8 +160,10 @@ Text Expressions::place(const Value* address) {
         return {name_of(address) + (address->op && Declarations::is_wrapped(type) ? ".get()" : "")};
     }
     const bool is_deep = contains(type, TypeKind::Pointer);
-    if (const Op* op = inlined(address, Opcode::Index)) return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
-    if (const Op* op = inlined(address, Opcode::Global)) return op->is_const && is_deep ? without_deep_const({op->text}, type) : Text{op->text};
+    if (const Op* op = inlined(address, Opcode::Index))
+        return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
+    if (const Op* op = inlined(address, Opcode::Global))
+        return op->is_const && is_deep ? without_deep_const({op->text}, type) : Text{op->text};
     if (const Op* op = inlined(address, Opcode::Field)) {
         const Field* kept = kept_field(address);
         return kept && kept->mentions_const && is_deep ? without_deep_const(field(op), type) : field(op);
@@ -167,18 +190,27 @@ Text Expressions::binary(const Op* op) {
         right = negated->operands[0];
     }
     // One operand keeps its type, and with it the result. Compilers warn of loose operators side by side.
-    const bool is_left_loose = (left->is_constant() || inlined(left, Opcode::Splat)) && !right->is_constant() && !inlined(right, Opcode::Splat) && binding != Binding::Bitwise;
-    const Binding tighter = binding == Binding::Bitwise ? Binding::Prefix : binding == Binding::Logical ? Binding::Comparison : static_cast<Binding>(static_cast<int>(binding) + 1);
+    const bool is_left_loose = (left->is_constant() || inlined(left, Opcode::Splat)) && !right->is_constant() &&
+                               !inlined(right, Opcode::Splat) && binding != Binding::Bitwise;
+    const Binding tighter = binding == Binding::Bitwise   ? Binding::Prefix
+                            : binding == Binding::Logical ? Binding::Comparison
+                                                          : static_cast<Binding>(static_cast<int>(binding) + 1);
     const Text first = is_left_loose ? loose(left) : exact(left);
     const bool chains = binding >= Binding::Additive;
-    return {first.at(is_comparison(op->code) && first.code.starts_with('!') ? Binding::Postfix : chains ? binding : tighter) + " " + sign + " " + loose(right).at(tighter), binding};
+    return {first.at(is_comparison(op->code) && first.code.starts_with('!') ? Binding::Postfix
+                     : chains                                               ? binding
+                                                                            : tighter) +
+                " " + sign + " " + loose(right).at(tighter),
+            binding};
 }
 
 Text Expressions::cast(const Op* op) {
     const Type* to = op->result()->type;
     const Text operand = exact(op->operands[0]);
-    if (to->is(TypeKind::Lanes)) return {"adjoin::convert<" + declarations_.declare(to->element) + ">(" + operand.code + ")"};
-    if (to->is(TypeKind::Bool) && !op->operands[0]->type->is_enum) return {operand.at(Binding::Additive) + " != 0", Binding::Comparison};
+    if (to->is(TypeKind::Lanes))
+        return {"adjoin::convert<" + declarations_.declare(to->element) + ">(" + operand.code + ")"};
+    if (to->is(TypeKind::Bool) && !op->operands[0]->type->is_enum)
+        return {operand.at(Binding::Additive) + " != 0", Binding::Comparison};
     return converted(declarations_.declare(to), operand.code);
 }
 
@@ -186,7 +218,8 @@ Text Expressions::select(const Op* op) {
     const Values& in = op->operands;
     if (in[0]->type->is(TypeKind::Lanes)) return {call("adjoin::select", {exact(in[0]), exact(in[1]), exact(in[2])})};
     const bool is_typed_by_first = !in[1]->is_constant() && in[1]->type->is_scalar();
-    return {exact(in[0]).at(Binding::Comparison).append(" ? ") + exact(in[1]).at(Binding::Logical) + " : " + (is_typed_by_first ? loose(in[2]) : exact(in[2])).code,
+    return {exact(in[0]).at(Binding::Comparison).append(" ? ") + exact(in[1]).at(Binding::Logical) + " : " +
+                (is_typed_by_first ? loose(in[2]) : exact(in[2])).code,
             Binding::Conditional};
 }
 
@@ -200,10 +233,12 @@ Text Expressions::math(const Op* op) {
 Text Expressions::lanes_operation(const Op* op) {
     if (op->is(Opcode::Field) || op->is(Opcode::Decay)) {
         const std::string part = op->is(Opcode::Field) ? "&" + member("each_->", op).code : "*each_";
-        return {"adjoin::step<" + declarations_.declare(op->result()->type->element) + ">(" + exact(op->operands[0]).code + ", [](auto* each_) { return " + part + "; })"};
+        return {"adjoin::step<" + declarations_.declare(op->result()->type->element) + ">(" +
+                exact(op->operands[0]).code + ", [](auto* each_) { return " + part + "; })"};
     }
     std::vector<Text> arguments;
-    for (const Value* operand : op->operands) arguments.push_back(op->is(Opcode::LoadStrided) ? loose(operand) : exact(operand));
+    for (const Value* operand : op->operands)
+        arguments.push_back(op->is(Opcode::LoadStrided) ? loose(operand) : exact(operand));
     return {call("adjoin::" + std::string(info(op->code).text), arguments)};
 }
 
@@ -219,7 +254,9 @@ Text Expressions::computation(const Op* op) {
         case Opcode::Cast: return cast(op);
         case Opcode::Math: return math(op);
         case Opcode::Scale: return {call("adjoin::scale", {exact(in[0]), exact(in[1])})};
-        case Opcode::Index: return {exact(in[0]).at(Binding::Additive) + " + " + loose(in[1]).at(Binding::Multiplicative), Binding::Additive};
+        case Opcode::Index:
+            return {exact(in[0]).at(Binding::Additive) + " + " + loose(in[1]).at(Binding::Multiplicative),
+                    Binding::Additive};
         case Opcode::Global:
         case Opcode::Field: return prefixed("&", place(op->result()));
         case Opcode::Decay: return place(in[0]);
@@ -236,7 +273,8 @@ std::string Expressions::addition(const std::string& target, const Value* amount
     return target + " += " + loose(amount).code;
 }
 
-std::string Expressions::assignment(const std::string& target, const Op* op, const std::function<bool(const Value*)>& is_target) {
+std::string Expressions::assignment(const std::string& target, const Op* op,
+                                    const std::function<bool(const Value*)>& is_target) {
     const bool has_compound_form = op->code <= Opcode::Div || op->is(Opcode::Sum);
     if (!has_compound_form || !is_target(op->operands[0])) return target + " = " + computation(op).code;
     if (op->is(Opcode::Sum)) return addition(target, op->operands[1]);

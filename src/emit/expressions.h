@@ -9,7 +9,16 @@
 namespace adjoin::emit {
 
 /// How tightly an expression binds, loosest first.
-enum class Binding : std::uint8_t { Conditional, Logical, Bitwise, Comparison, Additive, Multiplicative, Prefix, Postfix };
+enum class Binding : std::uint8_t {
+    Conditional,
+    Logical,
+    Bitwise,
+    Comparison,
+    Additive,
+    Multiplicative,
+    Prefix,
+    Postfix
+};
 
 struct Text {
     std::string code;
@@ -26,7 +35,8 @@ inline std::string call(const std::string& function, const std::vector<Text>& ar
 
 class Expressions {
 public:
-    Expressions(Declarations& declarations, const Variables& variables) : declarations_(declarations), variables_(variables) {}
+    Expressions(Declarations& declarations, const Variables& variables)
+        : declarations_(declarations), variables_(variables) {}
 
     void name(const Variable* variable, const std::string& name) { names_[variable] = name; }
     bool has_name(const Variable* variable) const { return names_.contains(variable); }
@@ -44,7 +54,8 @@ public:
     /// A pointer as its IR type says, without const.
     Text writable(const ir::Value* value);
     /// `target = value`, as a compound assignment if `is_target` holds for the value's left operand.
-    std::string assignment(const std::string& target, const ir::Op* op, const std::function<bool(const ir::Value*)>& is_target);
+    std::string assignment(const std::string& target, const ir::Op* op,
+                           const std::function<bool(const ir::Value*)>& is_target);
     /// `target += amount` or `target -= ...`.
     std::string addition(const std::string& target, const ir::Value* amount);
 

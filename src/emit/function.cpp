@@ -16,7 +16,11 @@ using namespace ir;
 class Writer {
 public:
     Writer(const Function& function, Declarations& declarations)
-        : function_(function), declarations_(declarations), variables_(function, declarations), expressions_(declarations, variables_), names_(declarations.names()) {}
+        : function_(function),
+          declarations_(declarations),
+          variables_(function, declarations),
+          expressions_(declarations, variables_),
+          names_(declarations.names()) {}
 
     FunctionText run() {
         const bool is_entry = &function_ == declarations_.module().entry.function;
@@ -49,23 +53,28 @@ private:
             parameters.push_back({(variables_.is_used(value) ? "" : "[[maybe_unused]] ") + parameter->declaration});
         }
         arena_ = names_.fresh("arena");
-        return "inline " + declarations_.module().entry.result_spelling + " " + function_.name + "(" + comma_separated(parameters) + ")";
+        return "inline " + declarations_.module().entry.result_spelling + " " + function_.name + "(" +
+               comma_separated(parameters) + ")";
     }
 
     std::string helper_signature() {
         std::vector<Text> parameters;
         arena_ = names_.fresh("arena");
         if (declarations_.needs_arena(&function_)) parameters.push_back({"adjoin::Arena& " + arena_});
-        for (const Value* value : function_.body->arguments) parameters.push_back({declarations_.declare(value, introduce(value))});
+        for (const Value* value : function_.body->arguments)
+            parameters.push_back({declarations_.declare(value, introduce(value))});
         std::vector<Text> results;
         for (const Value* value : function_.body->yields) {
             const Type* type = value->type;
-            results.push_back({declarations_.points_to_const(value) ? "adjoin::ToConst<" + declarations_.declare(type->element) + ">" : declarations_.declare(type)});
+            results.push_back({declarations_.points_to_const(value)
+                                   ? "adjoin::ToConst<" + declarations_.declare(type->element) + ">"
+                                   : declarations_.declare(type)});
         }
         const std::string head = declarations_.name_of(&function_) + "(" + comma_separated(parameters) + ")";
         if (results.size() > 1) return "inline std::tuple<" + comma_separated(results) + "> " + head;
         if (results.empty()) return "inline void " + head;
-        return results.front().code.ends_with(']') ? "inline auto " + head + " -> " + results.front().code : "inline " + results.front().code + " " + head;
+        return results.front().code.ends_with(']') ? "inline auto " + head + " -> " + results.front().code
+                                                   : "inline " + results.front().code + " " + head;
     }
 
     /// Names the value's variable, which is about to be declared.
@@ -77,7 +86,8 @@ private:
     }
 
     void define(const Value* value, const std::string& code) {
-        if (expressions_.has_name(variables_.of(value))) return lines_.statement(expressions_.name_of(value) + " = " + code);
+        if (expressions_.has_name(variables_.of(value)))
+            return lines_.statement(expressions_.name_of(value) + " = " + code);
         const bool is_const = !variables_.of(value)->is_reassigned && !value->type->is_pointer();
         lines_.statement((is_const ? "const " : "") + declarations_.declare(value, introduce(value)) + " = " + code);
     }
@@ -86,7 +96,8 @@ private:
     void locate(const Op* op) {
         const Location* where = user_location(op->origin);
         if (!where) return;
-        std::string text = std::filesystem::path(where->file).filename().string() + ":" + std::to_string(where->line) + ", " + where->function;
+        std::string text = std::filesystem::path(where->file).filename().string() + ":" + std::to_string(where->line) +
+                           ", " + where->function;
         if (op->reverses) text = "reverse of " + text;
         if (op->plan == LoopPlan::AtOnce) text += ": each iteration is reversed at once";
         if (op->plan == LoopPlan::Replay && op->reverses) text += ": each iteration runs again, then is reversed";
@@ -99,8 +110,11 @@ private:
         const Op* previous = nullptr;
         for (Op* op : block->ops) {
             if (op->results.size() == 1 && variables_.is_inlined(op->result())) continue;
-            const bool starts_a_run = !previous || !previous->regions.empty() || previous->reverses != op->reverses || user_function(previous) != user_function(op);
-            const bool repeats_its_owner = !previous && block->owner && user_function(block->owner) == user_function(op) && block->owner->reverses == op->reverses;
+            const bool starts_a_run = !previous || !previous->regions.empty() || previous->reverses != op->reverses ||
+                                      user_function(previous) != user_function(op);
+            const bool repeats_its_owner = !previous && block->owner &&
+                                           user_function(block->owner) == user_function(op) &&
+                                           block->owner->reverses == op->reverses;
             if (!op->regions.empty() || op->callee || (starts_a_run && !repeats_its_owner)) locate(op);
             statement(op);
             previous = op;
@@ -123,13 +137,17 @@ private:
         }
         if (op->is(Opcode::OpenSums)) {
             const std::string base = expressions_.exact(op->operands[0]).code;
-            return lines_.statement("adjoin::LaneSums<" + declarations_.declare(op->operands[0]->type->element) + "> " + introduce(op->result()) + "(" + base + ")");
+            return lines_.statement("adjoin::LaneSums<" + declarations_.declare(op->operands[0]->type->element) + "> " +
+                                    introduce(op->result()) + "(" + base + ")");
         }
         if (op->results.empty()) return lines_.statement(action(op));
-        if (effect > Effect::Reads) return variables_.is_used(op->result()) ? define(op->result(), acquisition(op)) : lines_.statement(acquisition(op));
+        if (effect > Effect::Reads)
+            return variables_.is_used(op->result()) ? define(op->result(), acquisition(op))
+                                                    : lines_.statement(acquisition(op));
         const Variable* variable = variables_.of(op->result());
         if (!expressions_.has_name(variable)) return define(op->result(), expressions_.computation(op).code);
-        lines_.statement(expressions_.assignment(expressions_.name_of(op->result()), op, [&](const Value* value) { return variables_.of(value) == variable; }));
+        lines_.statement(expressions_.assignment(expressions_.name_of(op->result()), op,
+                                                 [&](const Value* value) { return variables_.of(value) == variable; }));
     }
 
     /// The call that gets a value from the arena.
@@ -147,9 +165,11 @@ private:
     std::string store(const Op* op) {
         const Value* value = op->operands[1];
         const std::string target = expressions_.writable_place(op->operands[0]).code;
-        if (!value->op || !variables_.is_inlined(value) || value->type->is_pointer()) return target + " = " + expressions_.writable(value).code;
+        if (!value->op || !variables_.is_inlined(value) || value->type->is_pointer())
+            return target + " = " + expressions_.writable(value).code;
         return expressions_.assignment(target, value->op, [&](const Value* left) {
-            return variables_.is_inlined(left) && left->defined_by(Opcode::Load) && left->op->operands[0] == op->operands[0];
+            return variables_.is_inlined(left) && left->defined_by(Opcode::Load) &&
+                   left->op->operands[0] == op->operands[0];
         });
     }
 
@@ -159,7 +179,9 @@ private:
         const auto vector = [&](std::size_t i) { return expressions_.writable_place(in[i]); };
         std::vector<Text> arguments;
         if (op->code >= Opcode::ScatterAdd || op->is(Opcode::CheckIndex))
-            for (const Value* operand : in) arguments.push_back(operand->type->is_int() ? expressions_.loose(operand) : expressions_.exact(operand));
+            for (const Value* operand : in)
+                arguments.push_back(operand->type->is_int() ? expressions_.loose(operand)
+                                                            : expressions_.exact(operand));
         switch (op->code) {
             case Opcode::Store: return store(op);
             case Opcode::AddTo: return expressions_.addition(expressions_.place(in[0]).code, in[1]);
@@ -167,11 +189,13 @@ private:
             case Opcode::Push: return arena_ + ".push(" + expressions_.exact(in[0]).code + ")";
             case Opcode::Retain: return arena_ + ".retain(" + vector(0).code + ")";
             case Opcode::Rewind: return "const adjoin::Rewind " + names_.fresh("rewind") + "(" + arena_ + ")";
-            case Opcode::VectorAllocate: return vector(0).at(Binding::Postfix) + ".reserve(" + expressions_.loose(in[1]).code + ")";
+            case Opcode::VectorAllocate:
+                return vector(0).at(Binding::Postfix) + ".reserve(" + expressions_.loose(in[1]).code + ")";
             case Opcode::VectorSetSize: return call("adjoin::set_size", {vector(0), expressions_.loose(in[1])});
             case Opcode::VectorSwap: return vector(0).at(Binding::Postfix) + ".swap(" + vector(1).code + ")";
             case Opcode::VectorRelease: return call("adjoin::release", {vector(0)});
-            case Opcode::AddToSums: return call(arguments.front().code + ".add", {arguments.begin() + 1, arguments.end()});
+            case Opcode::AddToSums:
+                return call(arguments.front().code + ".add", {arguments.begin() + 1, arguments.end()});
             case Opcode::CloseSums: return arguments.front().code + ".close()";
             case Opcode::CheckIndex:
             case Opcode::ScatterAdd:
@@ -184,9 +208,11 @@ private:
         std::vector<Text> arguments;
         if (declarations_.needs_arena(op->callee)) arguments.push_back({arena_});
         for (std::size_t i = 0; i < op->operands.size(); ++i)
-            arguments.push_back(op->callee->body->arguments[i]->is_reference ? expressions_.place(op->operands[i]) : expressions_.loose(op->operands[i]));
+            arguments.push_back(op->callee->body->arguments[i]->is_reference ? expressions_.place(op->operands[i])
+                                                                             : expressions_.loose(op->operands[i]));
         const std::string code = call(declarations_.detail() + "::" + declarations_.name_of(op->callee), arguments);
-        if (std::ranges::none_of(op->results, [&](const Value* result) { return variables_.is_used(result); })) return lines_.statement(code);
+        if (std::ranges::none_of(op->results, [&](const Value* result) { return variables_.is_used(result); }))
+            return lines_.statement(code);
         if (op->results.size() == 1) return define(op->result(), code);
         std::vector<Text> parts;
         for (const Value* result : op->results) parts.push_back({introduce(result)});
@@ -194,17 +220,24 @@ private:
     }
 
     void write_move(const Move& move) {
-        if (!move.value->op || !variables_.is_inlined(move.value)) return lines_.statement(move.target + " = " + expressions_.loose(move.value).code);
-        lines_.statement(expressions_.assignment(move.target, move.value->op, [&](const Value* left) { return move.variable && variables_.of(left) == move.variable; }));
+        if (!move.value->op || !variables_.is_inlined(move.value))
+            return lines_.statement(move.target + " = " + expressions_.loose(move.value).code);
+        lines_.statement(expressions_.assignment(move.target, move.value->op, [&](const Value* left) {
+            return move.variable && variables_.of(left) == move.variable;
+        }));
     }
 
     /// Assigns all at once: a variable changes only after the other values have been read from it.
     void write_moves(std::vector<Move> moves) {
-        std::erase_if(moves, [&](const Move& move) { return move.value->is_undefined || (move.variable && variables_.of(move.value) == move.variable); });
+        std::erase_if(moves, [&](const Move& move) {
+            return move.value->is_undefined || (move.variable && variables_.of(move.value) == move.variable);
+        });
         std::vector<std::string> delayed;
         while (!moves.empty()) {
             auto ready = std::ranges::find_if(moves, [&](const Move& move) {
-                return std::ranges::none_of(moves, [&](const Move& other) { return &other != &move && move.variable && variables_.reads(other.value, move.variable); });
+                return std::ranges::none_of(moves, [&](const Move& other) {
+                    return &other != &move && move.variable && variables_.reads(other.value, move.variable);
+                });
             });
             if (ready != moves.end()) {
                 write_move(*ready);
@@ -222,7 +255,8 @@ private:
     std::vector<Move> moves_at_end(const Op* op, const Block* region) {
         std::vector<Move> moves;
         const auto yields = std::span(region->yields).last(op->results.size());
-        for (std::size_t i = 0; i < yields.size(); ++i) moves.push_back({expressions_.name_of(op->results[i]), variables_.of(op->results[i]), yields[i]});
+        for (std::size_t i = 0; i < yields.size(); ++i)
+            moves.push_back({expressions_.name_of(op->results[i]), variables_.of(op->results[i]), yields[i]});
         return moves;
     }
 
@@ -234,13 +268,19 @@ private:
     }
 
     bool is_empty(const Op* op, const Block* region) {
-        return std::ranges::all_of(region->ops, [&](const Op* nested) { return nested->results.size() == 1 && variables_.is_inlined(nested->result()); }) &&
-               std::ranges::all_of(moves_at_end(op, region), [&](const Move& move) { return move.value->is_undefined || variables_.of(move.value) == move.variable; });
+        return std::ranges::all_of(region->ops,
+                                   [&](const Op* nested) {
+                                       return nested->results.size() == 1 && variables_.is_inlined(nested->result());
+                                   }) &&
+               std::ranges::all_of(moves_at_end(op, region), [&](const Move& move) {
+                   return move.value->is_undefined || variables_.of(move.value) == move.variable;
+               });
     }
 
     void write_if(const Op* op) {
         for (const Value* result : op->results)
-            if (!expressions_.has_name(variables_.of(result))) lines_.statement(declarations_.declare(result, introduce(result)) + "{}");
+            if (!expressions_.has_name(variables_.of(result)))
+                lines_.statement(declarations_.declare(result, introduce(result)) + "{}");
         const Text condition = expressions_.exact(op->operands[0]);
         const bool is_inverted = is_empty(op, op->regions[0]);
         const Block* first = op->regions[is_inverted ? 1 : 0];
@@ -259,16 +299,20 @@ private:
         const std::string i = introduce(loop->index());
         const std::string start = "for (" + declarations_.declare(loop->index(), i) + " = ";
         if (!loop->descending)
-            return start + expressions_.loose(low).code + "; " + i + " < " + expressions_.loose(high).at(Binding::Additive) + "; " + (loop->in_lanes ? i + " += adjoin::lane_count" : "++" + i) + ")";
+            return start + expressions_.loose(low).code + "; " + i + " < " +
+                   expressions_.loose(high).at(Binding::Additive) + "; " +
+                   (loop->in_lanes ? i + " += adjoin::lane_count" : "++" + i) + ")";
         const std::string last = expressions_.loose(low).at(Binding::Additive);
         if (!low->type->is_signed) return start + expressions_.loose(high).code + "; " + i + "-- > " + last + ";)";
-        const std::string first = high->is_constant() ? std::to_string(high->integer - 1) : expressions_.exact(high).at(Binding::Additive) + " - 1";
+        const std::string first = high->is_constant() ? std::to_string(high->integer - 1)
+                                                      : expressions_.exact(high).at(Binding::Additive) + " - 1";
         return start + first + "; " + i + " >= " + last + "; --" + i + ")";
     }
 
     void write_loop(Op* loop) {
         for (std::size_t i = 0; i < loop->results.size(); ++i)
-            if (variables_.of(loop->results[i]) != variables_.of(loop->inits()[i])) define(loop->results[i], expressions_.loose(loop->inits()[i]).code);
+            if (variables_.of(loop->results[i]) != variables_.of(loop->inits()[i]))
+                define(loop->results[i], expressions_.loose(loop->inits()[i]).code);
         std::vector<Move> moves = moves_at_end(loop, loop->body());
         names_.open_scope();
         if (loop->is(Opcode::For)) {
@@ -276,7 +320,8 @@ private:
         } else {
             const std::string running = names_.fresh("running");
             moves.push_back({running, nullptr, loop->body()->yields.front()});
-            lines_.open("for (bool " + running + " = " + expressions_.exact(loop->operands[0]).code + "; " + running + ";)");
+            lines_.open("for (bool " + running + " = " + expressions_.exact(loop->operands[0]).code + "; " + running +
+                        ";)");
         }
         write_region(loop->body(), moves);
         lines_.close();
@@ -295,6 +340,8 @@ private:
 
 }  // namespace
 
-FunctionText write_function(const Function& function, Declarations& declarations) { return Writer(function, declarations).run(); }
+FunctionText write_function(const Function& function, Declarations& declarations) {
+    return Writer(function, declarations).run();
+}
 
 }  // namespace adjoin::emit

@@ -16,7 +16,9 @@ std::size_t best_break(const std::string& code, std::size_t room) {
     for (std::size_t i = 1; i < code.size() && (i <= room || best == 0); ++i) {
         if (code[i] == '(' || code[i] == '[') ++depth;
         if (code[i] == ')' || code[i] == ']') --depth;
-        const bool follows_operator = code[i - 1] == ',' || (i > 1 && code[i - 2] == ' ' && std::string_view("+-*/?:=").find(code[i - 1]) != std::string_view::npos);
+        const bool follows_operator =
+            code[i - 1] == ',' ||
+            (i > 1 && code[i - 2] == ' ' && std::string_view("+-*/?:=").find(code[i - 1]) != std::string_view::npos);
         if (code[i] != ' ' || !follows_operator || (best >= room / 3 && depth > best_depth)) continue;
         best = i;
         best_depth = depth;

@@ -30,7 +30,8 @@ void Names::close_scope() {
 std::string comment_text(const std::string& text) {
     std::string safe = text;
     const auto is_risky = [](char letter) {
-        return std::isalnum(static_cast<unsigned char>(letter)) == 0 && std::string_view(" ._-+*:<>,()[]=").find(letter) == std::string_view::npos;
+        return std::isalnum(static_cast<unsigned char>(letter)) == 0 &&
+               std::string_view(" ._-+*:<>,()[]=").find(letter) == std::string_view::npos;
     };
     std::ranges::replace_if(safe, is_risky, '_');
     return safe;

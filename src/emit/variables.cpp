@@ -12,13 +12,15 @@ namespace {
 /// Whether it reads as part of a name, like `data.dims`, so that repeating it costs the reader nothing.
 bool is_part_of_a_name(const Op* op) {
     if (op->result()->type->is(TypeKind::Lanes)) return op->is(Opcode::Splat);
-    return op->is(Opcode::Global) || op->is(Opcode::Field) || op->is(Opcode::Decay) || (op->is(Opcode::Index) && op->result()->name.empty());
+    return op->is(Opcode::Global) || op->is(Opcode::Field) || op->is(Opcode::Decay) ||
+           (op->is(Opcode::Index) && op->result()->name.empty());
 }
 
 bool has_load(const Value* value, const Block* block, int depth) {
     const Op* op = value->op;
     if (!op || op->parent != block || !op->regions.empty()) return false;
-    return depth > 2 || info(op->code).effect > Effect::Traps || std::ranges::any_of(op->operands, [&](const Value* in) { return has_load(in, block, depth + 1); });
+    return depth > 2 || info(op->code).effect > Effect::Traps ||
+           std::ranges::any_of(op->operands, [&](const Value* in) { return has_load(in, block, depth + 1); });
 }
 
 }  // namespace
@@ -30,7 +32,9 @@ Variables::Variables(const Function& function, const Declarations& declarations)
     share(function.body);
 }
 
-Variable* Variables::add_variable(const Value* value) { return variables_[value] = &storage_.emplace_back(Variable{value, value->name}); }
+Variable* Variables::add_variable(const Value* value) {
+    return variables_[value] = &storage_.emplace_back(Variable{value, value->name});
+}
 
 void Variables::number(const Block* block) {
     const auto next = [&](bool writes) {
@@ -56,7 +60,8 @@ bool Variables::can_inline(const Op* op) const {
     if (sites.size() > 1 || site.block != op->parent || site.depth > deepest) return false;
     if (!op->result()->name.empty() && !site.assigns && !op->reverses) return false;
     if (site.repeats && has_load(op->result(), op->parent, 0)) return false;
-    return effect != Effect::Reads || op->read_only || writes_before_[site.position] == writes_before_[ops_.at(op).start];
+    return effect != Effect::Reads || op->read_only ||
+           writes_before_[site.position] == writes_before_[ops_.at(op).start];
 }
 
 void Variables::add_operand_sites(const Op* op) {
@@ -74,7 +79,8 @@ void Variables::choose_inlined(const Block* block) {
     for (const Op* op : std::views::reverse(block->ops)) {
         for (const Block* region : std::views::reverse(op->regions)) choose_inlined(region);
         if (op->results.size() != 1 || !can_inline(op)) {
-            for (const Value* result : op->results) add_variable(result)->can_be_reassigned = op->results.size() == 1 || !op->callee;
+            for (const Value* result : op->results)
+                add_variable(result)->can_be_reassigned = op->results.size() == 1 || !op->callee;
             add_operand_sites(op);
             continue;
         }
@@ -89,24 +95,32 @@ void Variables::choose_inlined(const Block* block) {
 
 bool Variables::reads(const Value* value, const Variable* variable) const {
     if (!is_inlined(value)) return of(value) == variable;
-    return value->op && std::ranges::any_of(value->op->operands, [&](const Value* operand) { return reads(operand, variable); });
+    return value->op &&
+           std::ranges::any_of(value->op->operands, [&](const Value* operand) { return reads(operand, variable); });
 }
 
 /// Puts `value` in the variable of `old`, if `old` is not read after `position`, which belongs to `at`.
 bool Variables::take_over(const Value* value, const Value* old, const Op* at, int position) {
-    if (is_inlined(old) || old->type != value->type || enclosing_loop(old->block()) != enclosing_loop(at->parent)) return false;
+    if (is_inlined(old) || old->type != value->type || enclosing_loop(old->block()) != enclosing_loop(at->parent))
+        return false;
     Variable* variable = variables_.at(old);
-    const bool names_agree = variable->hint == value->name || (!at->regions.empty() && (value->name.empty() || variable->hint.empty()));
+    const bool names_agree =
+        variable->hint == value->name || (!at->regions.empty() && (value->name.empty() || variable->hint.empty()));
     if (!variable->can_be_reassigned || !names_agree || old->defined_by(Opcode::Slot) ||
         declarations_.points_to_const(old) != declarations_.points_to_const(value))
         return false;
     const auto is_in_other_branch = [&](int later) {
         for (const Block* block = at->parent; block->owner; block = block->owner->parent)
-            if (block->owner->is(Opcode::If) && later > blocks_.at(block).end && later < ops_.at(block->owner).end) return true;
+            if (block->owner->is(Opcode::If) && later > blocks_.at(block).end && later < ops_.at(block->owner).end)
+                return true;
         return false;
     };
-    if (std::ranges::any_of(sites_.at(old), [&](const Site& site) { return site.position > position && !is_in_other_branch(site.position); })) return false;
-    if (std::ranges::any_of(at->results, [&](const Value* other) { return other != value && of(other) == variable; })) return false;
+    if (std::ranges::any_of(sites_.at(old), [&](const Site& site) {
+            return site.position > position && !is_in_other_branch(site.position);
+        }))
+        return false;
+    if (std::ranges::any_of(at->results, [&](const Value* other) { return other != value && of(other) == variable; }))
+        return false;
     variables_[value] = variable;
     variable->is_reassigned = true;
     if (variable->hint.empty()) variable->hint = value->name;
@@ -137,9 +151,12 @@ void Variables::share_branch(Op* branch) {
 
 void Variables::share(const Block* block) {
     for (Op* op : block->ops) {
-        if (op->is_loop()) share_loop(op);
-        else if (op->is(Opcode::If)) share_branch(op);
-        else if (op->results.size() == 1 && info(op->code).effect <= Effect::Traps && !is_inlined(op->result()) && !op->result()->name.empty())
+        if (op->is_loop())
+            share_loop(op);
+        else if (op->is(Opcode::If))
+            share_branch(op);
+        else if (op->results.size() == 1 && info(op->code).effect <= Effect::Traps && !is_inlined(op->result()) &&
+                 !op->result()->name.empty())
             for (const Value* operand : op->operands)
                 if (take_over(op->result(), operand, op, ops_.at(op).start)) break;
     }

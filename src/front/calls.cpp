@@ -30,7 +30,8 @@ bool is_from_c_library(const FunctionDecl* function) {
 }
 
 const Expr* without_void_cast(const Expr* pointer) {
-    while (isa<CastExpr>(pointer) && pointer->getType()->isVoidPointerType()) pointer = cast<CastExpr>(pointer)->getSubExpr();
+    while (isa<CastExpr>(pointer) && pointer->getType()->isVoidPointerType())
+        pointer = cast<CastExpr>(pointer)->getSubExpr();
     return pointer;
 }
 
@@ -49,8 +50,10 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
     }
     const FunctionDecl* callee = call->getDirectCallee();
     if (!callee) unsupported("a call through a pointer");
-    if (const auto* method = dyn_cast<CXXMethodDecl>(callee); method && method->isInstance()) return call_method(call, method, destination);
-    if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts())) evaluate(access->getBase());
+    if (const auto* method = dyn_cast<CXXMethodDecl>(callee); method && method->isInstance())
+        return call_method(call, method, destination);
+    if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts()))
+        evaluate(access->getBase());
     if (is_primitive(callee)) return call_primitive(call, callee);
     switch (callee->getBuiltinID()) {
         case Builtin::BImove:
@@ -64,7 +67,8 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
     }
     if (is_from_c_library(callee)) return call_builtin(call, callee);
     if (callee->isInStdNamespace() && callee->getIdentifier() && program_.has_model("std_" + callee->getName().str()))
-        return call_model("std_" + callee->getName().str(), "this form of " + qualified_name(callee), {call->arg_begin(), call->arg_end()}, destination);
+        return call_model("std_" + callee->getName().str(), "this form of " + qualified_name(callee),
+                          {call->arg_begin(), call->arg_end()}, destination);
     // A missing body is the better message, so it comes before any complaint about an argument.
     if (!program_.definition(callee)) return call_function(callee, {});
     ir::Values arguments;
@@ -78,9 +82,11 @@ ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDe
     const Expr* object = member_call ? member_call->getImplicitObjectArgument() : call->getArg(0);
     const std::vector<const Expr*> given(call->arg_begin() + (member_call ? 0 : 1), call->arg_end());
     const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParens());
-    if (method->isVirtual() && !(access && access->hasQualifier()) && method->getDevirtualizedMethod(object, false) != method)
+    if (method->isVirtual() && !(access && access->hasQualifier()) &&
+        method->getDevirtualizedMethod(object, false) != method)
         unsupported("the virtual call of '" + qualified_name(method) + "'");
-    const QualType object_type = object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
+    const QualType object_type =
+        object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
     if (isa<CXXDestructorDecl>(method)) {
         destroy(evaluate(object), object_type);
         return nullptr;
@@ -92,8 +98,11 @@ ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDe
     Value* self = evaluate(object);
     if (is_vector(method->getParent())) {
         std::vector<const Expr*> arguments = {stand_in(self, method->getFunctionObjectParameterType())};
-        if (assigned) arguments.push_back(stand_in(assigned, given.front()->getType(), given.front()->isLValue() ? VK_LValue : VK_XValue));
-        else arguments.insert(arguments.end(), given.begin(), given.end());
+        if (assigned)
+            arguments.push_back(
+                stand_in(assigned, given.front()->getType(), given.front()->isLValue() ? VK_LValue : VK_XValue));
+        else
+            arguments.insert(arguments.end(), given.begin(), given.end());
         return call_model(vector_model(method), "std::vector::" + method->getNameAsString(), arguments, destination);
     }
     ir::Values arguments = {self};
@@ -109,18 +118,21 @@ ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDe
 ir::Value* FunctionLowering::call_function(const FunctionDecl* callee, ir::Values arguments) {
     const FunctionDecl* definition = program_.definition(callee);
     if (!definition) {
-        if (program_.context.getSourceManager().isInSystemHeader(callee->getLocation())) unsupported("the library function '" + qualified_name(callee) + "'");
+        if (program_.context.getSourceManager().isInSystemHeader(callee->getLocation()))
+            unsupported("the library function '" + qualified_name(callee) + "'");
         refuse("the body of '" + qualified_name(callee) + "' is not in the given files", ir::ErrorCode::NoBody);
     }
     ir::Function* function = program_.function(definition);
     if (!std::ranges::equal(arguments, function->body->arguments, {}, &Value::type, &Value::type))
         unsupported("this call of '" + qualified_name(callee) + "'");
-    ir::Op* op = builder_.emit(Opcode::Call, std::move(arguments), function->result_types.empty() ? nullptr : function->result_types.front());
+    ir::Op* op = builder_.emit(Opcode::Call, std::move(arguments),
+                               function->result_types.empty() ? nullptr : function->result_types.front());
     op->callee = function;
     return op->results.empty() ? nullptr : op->result();
 }
 
-ir::Value* FunctionLowering::call_model(const std::string& name, const std::string& shown, std::vector<const Expr*> arguments, Value* destination) {
+ir::Value* FunctionLowering::call_model(const std::string& name, const std::string& shown,
+                                        std::vector<const Expr*> arguments, Value* destination) {
     // The only default arguments of these functions are allocators.
     std::erase_if(arguments, [](const Expr* argument) { return argument->isDefaultArgument(); });
     const Expr* model = program_.call_model(name, arguments, declaration_->getLocation());
@@ -140,13 +152,16 @@ ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const Function
                             .Default(Opcode::CheckIndex);
     ir::Values operands;
     for (const Expr* argument : call->arguments()) operands.push_back(evaluate(argument));
-    const ir::Op* op = builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
+    const ir::Op* op =
+        builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
     return op->results.empty() ? nullptr : op->result();
 }
 
 ir::Value* FunctionLowering::call_math(const CallExpr* call, StringRef name) {
     const auto argument = [&](unsigned i) { return evaluate(call->getArg(i)); };
-    const auto test = [&](Opcode code, Value* left, Value* right) { return builder_.cast(builder_.binary(code, left, right), type_of(call->getType())); };
+    const auto test = [&](Opcode code, Value* left, Value* right) {
+        return builder_.cast(builder_.binary(code, left, right), type_of(call->getType()));
+    };
     auto function = ir::find_standard_math(name);
     if (!function && (name.ends_with("f") || name.ends_with("l"))) function = ir::find_standard_math(name.drop_back());
     if (function) {
@@ -165,7 +180,8 @@ ir::Value* FunctionLowering::call_math(const CallExpr* call, StringRef name) {
     }
     if (name == "isinf" || name == "isfinite") {
         Value* size = builder_.math(ir::MathFunction::fabs, {argument(0)});
-        return test(name == "isinf" ? Opcode::Eq : Opcode::Lt, size, module_.real(size->type, std::numeric_limits<long double>::infinity()));
+        return test(name == "isinf" ? Opcode::Eq : Opcode::Lt, size,
+                    module_.real(size->type, std::numeric_limits<long double>::infinity()));
     }
     return nullptr;
 }
@@ -176,7 +192,8 @@ ir::Value* FunctionLowering::call_builtin(const CallExpr* call, const FunctionDe
     if (Value* value = call_math(call, name)) return value;
     if (name == "expect") return evaluate(call->getArg(0));
     if (name == "is_constant_evaluated") return module_.boolean(false);
-    if (name.starts_with("huge_val") || name.starts_with("inf") || name.starts_with("nan")) return require_constant(call);
+    if (name.starts_with("huge_val") || name.starts_with("inf") || name.starts_with("nan"))
+        return require_constant(call);
     if (name == "memcpy" && declaration_->isDefaulted()) {
         // This is how Clang assigns an array member in an implicit operator=.
         Value* destination = evaluate(without_void_cast(call->getArg(0)));

@@ -23,10 +23,13 @@ const Expr* unwrap(const Expr* expression) {
         case Stmt::ExprWithCleanupsClass: return cast<FullExpr>(expression)->getSubExpr();
         case Stmt::CXXBindTemporaryExprClass: return cast<CXXBindTemporaryExpr>(expression)->getSubExpr();
         case Stmt::CXXDefaultArgExprClass: return cast<CXXDefaultArgExpr>(expression)->getExpr();
-        case Stmt::SubstNonTypeTemplateParmExprClass: return cast<SubstNonTypeTemplateParmExpr>(expression)->getReplacement();
-        case Stmt::CXXRewrittenBinaryOperatorClass: return cast<CXXRewrittenBinaryOperator>(expression)->getSemanticForm();
+        case Stmt::SubstNonTypeTemplateParmExprClass:
+            return cast<SubstNonTypeTemplateParmExpr>(expression)->getReplacement();
+        case Stmt::CXXRewrittenBinaryOperatorClass:
+            return cast<CXXRewrittenBinaryOperator>(expression)->getSemanticForm();
         case Stmt::InitListExprClass:
-            return cast<InitListExpr>(expression)->isTransparent() ? cast<InitListExpr>(expression)->getInit(0) : nullptr;
+            return cast<InitListExpr>(expression)->isTransparent() ? cast<InitListExpr>(expression)->getInit(0)
+                                                                   : nullptr;
         default: return nullptr;
     }
 }
@@ -36,7 +39,8 @@ bool is_array_length(const ASTContext& context, const BinaryOperator* operation)
     const auto* whole = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getLHS()->IgnoreParens());
     const auto* part = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getRHS()->IgnoreParens());
     return operation->getOpcode() == BO_Div && whole && part &&
-           context.hasSameUnqualifiedType(context.getBaseElementType(whole->getTypeOfArgument()), context.getBaseElementType(part->getTypeOfArgument()));
+           context.hasSameUnqualifiedType(context.getBaseElementType(whole->getTypeOfArgument()),
+                                          context.getBaseElementType(part->getTypeOfArgument()));
 }
 
 std::optional<Opcode> opcode_of(BinaryOperatorKind kind) {
@@ -86,7 +90,8 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
     if (const auto* operation = dyn_cast<BinaryOperator>(expression)) return binary(operation, destination);
     if (const auto* invocation = dyn_cast<CallExpr>(expression)) return call(invocation, destination);
     if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) return conditional(choice, destination);
-    if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(expression)) return evaluate(initializer->getExpr(), destination);
+    if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(expression))
+        return evaluate(initializer->getExpr(), destination);
     if (destination) {
         build_object(expression, destination);
         return destination;
@@ -107,10 +112,12 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
         }
         case Stmt::MaterializeTemporaryExprClass: {
             const auto* temporary = cast<MaterializeTemporaryExpr>(expression);
-            return materialize(temporary->getSubExpr(), temporary->getExtendingDecl() ? context_.locals : context_.temporaries);
+            return materialize(temporary->getSubExpr(),
+                               temporary->getExtendingDecl() ? context_.locals : context_.temporaries);
         }
         case Stmt::InitListExprClass:
-            if (cast<InitListExpr>(expression)->getNumInits() == 1) return evaluate(cast<InitListExpr>(expression)->getInit(0));
+            if (cast<InitListExpr>(expression)->getNumInits() == 1)
+                return evaluate(cast<InitListExpr>(expression)->getInit(0));
             [[fallthrough]];
         case Stmt::ImplicitValueInitExprClass:
         case Stmt::CXXScalarValueInitExprClass:
@@ -135,10 +142,12 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
 ir::Value* FunctionLowering::constant(const Expr* expression) {
     Expr::EvalResult result;
     const ir::Type* type = type_of(expression->getType());
-    if (!type->is_scalar() || !expression->EvaluateAsRValue(result, program_.context) || result.HasSideEffects) return nullptr;
+    if (!type->is_scalar() || !expression->EvaluateAsRValue(result, program_.context) || result.HasSideEffects)
+        return nullptr;
     if (result.Val.isInt()) {
         const llvm::APSInt& number = result.Val.getInt();
-        return module_.integer(type, number.isSigned() ? number.getSExtValue() : static_cast<std::int64_t>(number.getZExtValue()));
+        return module_.integer(
+            type, number.isSigned() ? number.getSExtValue() : static_cast<std::int64_t>(number.getZExtValue()));
     }
     if (!result.Val.isFloat()) return nullptr;
     llvm::SmallString<64> digits;
@@ -154,7 +163,8 @@ ir::Value* FunctionLowering::require_constant(const Expr* expression) {
 }
 
 ir::Value* FunctionLowering::load(Value* address) {
-    if (!address->type->element->is_scalar()) unsupported("a value of type '" + ir::to_string(address->type->element) + "'");
+    if (!address->type->element->is_scalar())
+        unsupported("a value of type '" + ir::to_string(address->type->element) + "'");
     return builder_.load(address);
 }
 
@@ -169,7 +179,8 @@ ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
     if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
     if (isa<EnumConstantDecl>(declared)) return require_constant(name);
     if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
-    unsupported(isa<FunctionDecl>(declared) ? "a pointer to a function" : "this use of '" + declared->getNameAsString() + "'");
+    unsupported(isa<FunctionDecl>(declared) ? "a pointer to a function"
+                                            : "this use of '" + declared->getNameAsString() + "'");
 }
 
 ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
@@ -178,12 +189,16 @@ ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
     const bool is_constant = type.isConstant(program_.context) && !(record && record->hasMutableFields());
     const VarDecl* defined = nullptr;
     const Expr* initializer = variable->getAnyInitializer(defined);
-    const bool can_name = is_nameable(variable) && !isa<VarTemplateSpecializationDecl>(variable) && !type->isReferenceType();
+    const bool can_name =
+        is_nameable(variable) && !isa<VarTemplateSpecializationDecl>(variable) && !type->isReferenceType();
     const bool is_class_constant = record && !is_nameable(record);
     if (is_constant && initializer && (!can_name || is_class_constant) && !type->isReferenceType() &&
         (defined->hasGlobalStorage() ? defined->hasConstantInitialization() : defined->isConstexpr())) {
         // A copy serves as well as the constant. It is never freed, because its address may be kept.
-        Value* copy = builder_.emit(Opcode::Alloc, {module_.integer(module_.types.size_type(), 1)}, module_.types.pointer(type_of(type)))->result();
+        Value* copy = builder_
+                          .emit(Opcode::Alloc, {module_.integer(module_.types.size_type(), 1)},
+                                module_.types.pointer(type_of(type)))
+                          ->result();
         copy->name = name_hint(variable);
         initialize(copy, initializer);
         return copy;
@@ -199,7 +214,8 @@ ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
 }
 
 ir::Value* FunctionLowering::field(Value* object, const FieldDecl* declaration) {
-    if (!object->type->element->is(ir::TypeKind::Record)) unsupported("a member of '" + ir::to_string(object->type->element) + "'");
+    if (!object->type->element->is(ir::TypeKind::Record))
+        unsupported("a member of '" + ir::to_string(object->type->element) + "'");
     Value* address = builder_.field(object, TypeLowering::field_number(declaration));
     return declaration->getType()->isReferenceType() ? load(address) : address;
 }
@@ -209,14 +225,19 @@ ir::Value* FunctionLowering::member(const MemberExpr* access) {
     const ValueDecl* declared = access->getMemberDecl();
     if (const auto* data = dyn_cast<FieldDecl>(declared)) return field(object, data);
     if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
-    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(declared)) return module_.integer(type_of(access->getType()), enumerator->getInitVal().getExtValue());
+    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(declared))
+        return module_.integer(type_of(access->getType()), enumerator->getInitVal().getExtValue());
     unsupported("a pointer to a method");
 }
 
 ir::Value* FunctionLowering::read(const Expr* place) {
     place = place->IgnoreParens();
-    if (const auto* choice = dyn_cast<ConditionalOperator>(place); choice && !isa<CXXThrowExpr>(choice->getTrueExpr()->IgnoreParens()) && !isa<CXXThrowExpr>(choice->getFalseExpr()->IgnoreParens()))
-        return builder_.choose(evaluate(choice->getCond()), [&] { return read(choice->getTrueExpr()); }, [&] { return read(choice->getFalseExpr()); });
+    if (const auto* choice = dyn_cast<ConditionalOperator>(place);
+        choice && !isa<CXXThrowExpr>(choice->getTrueExpr()->IgnoreParens()) &&
+        !isa<CXXThrowExpr>(choice->getFalseExpr()->IgnoreParens()))
+        return builder_.choose(
+            evaluate(choice->getCond()), [&] { return read(choice->getTrueExpr()); },
+            [&] { return read(choice->getFalseExpr()); });
     if (const auto* name = dyn_cast<DeclRefExpr>(place); name && !variables_.contains(name->getDecl()))
         if (Value* value = constant(name)) return value;
     return load(evaluate(place));
@@ -228,16 +249,20 @@ ir::Value* FunctionLowering::to_base(const CastExpr* cast) {
     const auto walk_path = [&] {
         Value* address = derived;
         const bool is_pointer = source->getType()->isPointerType();
-        const CXXRecordDecl* record = is_pointer ? source->getType()->getPointeeCXXRecordDecl() : source->getType()->getAsCXXRecordDecl();
+        const CXXRecordDecl* record =
+            is_pointer ? source->getType()->getPointeeCXXRecordDecl() : source->getType()->getAsCXXRecordDecl();
         for (const CXXBaseSpecifier* base : cast->path()) {
-            if (!address->type->element->is(ir::TypeKind::Record)) unsupported("a base of '" + ir::to_string(address->type->element) + "'");
+            if (!address->type->element->is(ir::TypeKind::Record))
+                unsupported("a base of '" + ir::to_string(address->type->element) + "'");
             const CXXRecordDecl* next = base->getType()->getAsCXXRecordDecl();
             address = builder_.field(address, TypeLowering::base_number(std::exchange(record, next), next));
         }
         return address;
     };
-    if (!cast->getType()->isPointerType() || cast->getCastKind() == CK_UncheckedDerivedToBase || derived == this_) return walk_path();
-    return builder_.choose(builder_.binary(Opcode::Ne, derived, module_.zero(derived->type)), walk_path, [&] { return module_.zero(type_of(cast->getType())); });
+    if (!cast->getType()->isPointerType() || cast->getCastKind() == CK_UncheckedDerivedToBase || derived == this_)
+        return walk_path();
+    return builder_.choose(builder_.binary(Opcode::Ne, derived, module_.zero(derived->type)), walk_path,
+                           [&] { return module_.zero(type_of(cast->getType())); });
 }
 
 ir::Value* FunctionLowering::convert(const CastExpr* cast, Value* destination) {
@@ -289,7 +314,8 @@ ir::Value* FunctionLowering::unary(const UnaryOperator* operation) {
         const bool is_narrow = before->type->is_int() && before->type->bits < 32;
         Value* wide = is_narrow ? builder_.cast(before, module_.types.int_type()) : before;
         Value* one = module_.number(wide->type->is_pointer() ? module_.types.offset_type() : wide->type, 1);
-        assign(operand, builder_.cast(arithmetic(operation->isIncrementOp() ? BO_Add : BO_Sub, wide, one), before->type));
+        assign(operand,
+               builder_.cast(arithmetic(operation->isIncrementOp() ? BO_Add : BO_Sub, wide, one), before->type));
         return operation->isPrefix() ? operand : before;
     }
     switch (operation->getOpcode()) {
@@ -323,7 +349,8 @@ ir::Value* FunctionLowering::binary(const BinaryOperator* operation, Value* dest
         Value* address = evaluate(operation->getLHS());
         if (const auto* compound = dyn_cast<CompoundAssignOperator>(operation)) {
             Value* before = builder_.cast(load(address), type_of(compound->getComputationLHSType()));
-            value = builder_.cast(arithmetic(BinaryOperator::getOpForCompoundAssignment(kind), before, value), address->type->element);
+            value = builder_.cast(arithmetic(BinaryOperator::getOpForCompoundAssignment(kind), before, value),
+                                  address->type->element);
         }
         assign(address, value);
         return address;

@@ -34,8 +34,10 @@ Functions matching(const Functions& all, StringRef name) {
     for (const FunctionDecl* function : all) {
         const std::string qualified = qualified_name(function);
         for (const std::string& wanted : {name.str(), name.str() + "::operator()"}) {
-            if (qualified == wanted) exact.push_back(function);
-            else if (!is_absolute && StringRef(qualified).ends_with("::" + wanted)) nested.push_back(function);
+            if (qualified == wanted)
+                exact.push_back(function);
+            else if (!is_absolute && StringRef(qualified).ends_with("::" + wanted))
+                nested.push_back(function);
         }
     }
     return exact.empty() ? nested : exact;
@@ -46,7 +48,8 @@ Functions matching(const Functions& all, StringRef name) {
     for (const FunctionDecl* function : candidates) {
         std::string parameters;
         for (const ParmVarDecl* parameter : function->parameters())
-            parameters += (parameters.empty() ? "" : ", ") + parameter->getType().getAsString(function->getASTContext().getPrintingPolicy());
+            parameters += (parameters.empty() ? "" : ", ") +
+                          parameter->getType().getAsString(function->getASTContext().getPrintingPolicy());
         error.note(locate(function->getASTContext().getSourceManager(), function->getLocation()),
                    "candidate: " + qualified_name(function) + "(" + parameters + ")");
     }
@@ -56,7 +59,8 @@ Functions matching(const Functions& all, StringRef name) {
 const FunctionDecl* probed_function(ASTContext& context, const std::string& name) {
     const auto* probe = context.getTranslationUnitDecl()->lookup(&context.Idents.get(probe_name)).find_first<VarDecl>();
     const auto* address = probe ? dyn_cast_or_null<UnaryOperator>(probe->getInit()->IgnoreParenImpCasts()) : nullptr;
-    const auto* function = address ? dyn_cast_or_null<FunctionDecl>(address->getSubExpr()->getReferencedDeclOfCallee()) : nullptr;
+    const auto* function =
+        address ? dyn_cast_or_null<FunctionDecl>(address->getSubExpr()->getReferencedDeclOfCallee()) : nullptr;
     if (!function) fail(ir::ErrorCode::UnknownFunction, "'" + name + "' is not a function", {});
     return function;
 }
@@ -79,7 +83,8 @@ const FunctionDecl* find_function(ASTContext& context, const std::string& name) 
         fail(ir::ErrorCode::UnknownFunction, "no function is named '" + name + "'", all);
     }
     if (found.front()->isTemplated())
-        fail(ir::ErrorCode::AmbiguousFunction, "'" + name + "' is a template: give its arguments, as in -f '" + name + "<double>'", found);
+        fail(ir::ErrorCode::AmbiguousFunction,
+             "'" + name + "' is a template: give its arguments, as in -f '" + name + "<double>'", found);
     return found.front();
 }
 

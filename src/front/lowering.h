@@ -16,8 +16,12 @@ namespace adjoin::front {
 class FunctionLowering {
 public:
     FunctionLowering(Program& program, const clang::FunctionDecl* declaration, ir::Function* function)
-        : program_(program), module_(program.module), declaration_(declaration), function_(function),
-          builder_(program.module, function->body, function->origin), slot_block_(function->body) {}
+        : program_(program),
+          module_(program.module),
+          declaration_(declaration),
+          function_(function),
+          builder_(program.module, function->body, function->origin),
+          slot_block_(function->body) {}
 
     void run();
 
@@ -128,7 +132,8 @@ private:
     Value* call(const clang::CallExpr* call, Value* destination);
     Value* call_method(const clang::CallExpr* call, const clang::CXXMethodDecl* method, Value* destination);
     Value* call_function(const clang::FunctionDecl* callee, ir::Values arguments);
-    Value* call_model(const std::string& name, const std::string& shown, std::vector<const Expr*> arguments, Value* destination);
+    Value* call_model(const std::string& name, const std::string& shown, std::vector<const Expr*> arguments,
+                      Value* destination);
     Value* call_builtin(const clang::CallExpr* call, const clang::FunctionDecl* callee);
     Value* call_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
     Value* call_math(const clang::CallExpr* call, llvm::StringRef name);

@@ -37,7 +37,8 @@ void FunctionLowering::initialize(Value* address, const Expr* initializer) {
     if (initializer->isGLValue() || value != address) assign(address, value);
 }
 
-void FunctionLowering::for_each_element(std::int64_t first, std::int64_t last, const std::function<void(Value*)>& visit) {
+void FunctionLowering::for_each_element(std::int64_t first, std::int64_t last,
+                                        const std::function<void(Value*)>& visit) {
     constexpr std::int64_t most_unrolled = 9;
     const ir::Type* type = module_.types.int_type();
     if (last - first <= most_unrolled) {
@@ -59,10 +60,14 @@ void FunctionLowering::for_each_part(const ir::Values& objects, const std::funct
         for_each_part(parts, visit);
     };
     if (type->is(TypeKind::Array))
-        for_each_element(0, type->length, [&](Value* i) { descend([&](Value* array) { return builder_.index(builder_.decay(array), i); }); });
+        for_each_element(0, type->length, [&](Value* i) {
+            descend([&](Value* array) { return builder_.index(builder_.decay(array), i); });
+        });
     else if (type->is(TypeKind::Record))
-        for (std::size_t i = 0; i < type->fields.size(); ++i) descend([&](Value* record) { return builder_.field(record, i); });
-    else visit(objects);
+        for (std::size_t i = 0; i < type->fields.size(); ++i)
+            descend([&](Value* record) { return builder_.field(record, i); });
+    else
+        visit(objects);
 }
 
 void FunctionLowering::copy(Value* destination, Value* source) {
@@ -76,7 +81,8 @@ void FunctionLowering::clear(Value* destination) {
     });
 }
 
-void FunctionLowering::initialize_parts(QualType type, llvm::ArrayRef<Expr*> parts, const Expr* filler, Value* destination) {
+void FunctionLowering::initialize_parts(QualType type, llvm::ArrayRef<Expr*> parts, const Expr* filler,
+                                        Value* destination) {
     const ir::Type* lowered = destination->type->element;
     if (lowered->is(TypeKind::Array)) {
         Value* first = builder_.decay(destination);
@@ -108,7 +114,8 @@ void FunctionLowering::build_object(const Expr* expression, Value* destination) 
         }
         case Stmt::LambdaExprClass: {
             const auto* lambda = cast<LambdaExpr>(expression);
-            return initialize_parts(type, {lambda->capture_init_begin(), lambda->capture_init_end()}, nullptr, destination);
+            return initialize_parts(type, {lambda->capture_init_begin(), lambda->capture_init_end()}, nullptr,
+                                    destination);
         }
         case Stmt::CXXStdInitializerListExprClass: {
             Value* array = evaluate(cast<CXXStdInitializerListExpr>(expression)->getSubExpr());
@@ -139,9 +146,12 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
     const CXXConstructorDecl* constructor = construction->getConstructor();
     const ir::Type* type = destination->type->element;
     const bool makes_class = !type->is(TypeKind::Array);
-    if (constructor->isTrivial() && constructor->isDefaultConstructor() && !construction->requiresZeroInitialization()) return;
+    if (constructor->isTrivial() && constructor->isDefaultConstructor() && !construction->requiresZeroInitialization())
+        return;
     if (!makes_class)
-        return for_each_element(0, type->length, [&](Value* i) { construct(construction, builder_.index(builder_.decay(destination), i)); });
+        return for_each_element(0, type->length, [&](Value* i) {
+            construct(construction, builder_.index(builder_.decay(destination), i));
+        });
     if (type->is(TypeKind::Opaque)) unsupported("an object of type '" + type->name + "'");
     if (construction->requiresZeroInitialization()) clear(destination);
     if (constructor->isTrivial()) {
@@ -149,7 +159,8 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
         return;
     }
     if (type->is(TypeKind::Vector)) {
-        std::vector<const Expr*> arguments = {stand_in(destination, program_.context.getRecordType(constructor->getParent()))};
+        std::vector<const Expr*> arguments = {
+            stand_in(destination, program_.context.getRecordType(constructor->getParent()))};
         arguments.insert(arguments.end(), construction->arg_begin(), construction->arg_end());
         call_model("vector_construct", "this constructor of std::vector", arguments, nullptr);
         return;
@@ -161,13 +172,16 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
 
 void FunctionLowering::initialize_members(const CXXConstructorDecl* constructor) {
     const CXXRecordDecl* record = constructor->getParent();
-    if (!this_->type->element->is(TypeKind::Record)) unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
+    if (!this_->type->element->is(TypeKind::Record))
+        unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
     for (const CXXCtorInitializer* initializer : constructor->inits()) {
         if (initializer->isIndirectMemberInitializer()) unsupported("an anonymous struct or union");
         Value* address = this_;
-        if (initializer->isMemberInitializer()) address = builder_.field(this_, TypeLowering::field_number(initializer->getMember()));
+        if (initializer->isMemberInitializer())
+            address = builder_.field(this_, TypeLowering::field_number(initializer->getMember()));
         if (initializer->isBaseInitializer())
-            address = builder_.field(this_, TypeLowering::base_number(record, initializer->getBaseClass()->getAsCXXRecordDecl()));
+            address = builder_.field(
+                this_, TypeLowering::base_number(record, initializer->getBaseClass()->getAsCXXRecordDecl()));
         full_expression([&] { initialize(address, initializer->getInit()); });
     }
 }
@@ -177,16 +191,20 @@ void FunctionLowering::destroy(Value* address, QualType type) {
     if (const ConstantArrayType* array = program_.context.getAsConstantArrayType(type)) {
         const std::int64_t length = array->getSExtSize();
         return for_each_element(0, length, [&](Value* i) {
-            destroy(builder_.index(builder_.decay(address), builder_.sub(module_.integer(i->type, length - 1), i)), array->getElementType());
+            destroy(builder_.index(builder_.decay(address), builder_.sub(module_.integer(i->type, length - 1), i)),
+                    array->getElementType());
         });
     }
     if (address->type->element->is(TypeKind::Vector))
-        call_model("vector_destroy", "the destructor of std::vector", {stand_in(address, type.getUnqualifiedType())}, nullptr);
-    else call_function(program_.sema.LookupDestructor(type->getAsCXXRecordDecl()), {address});
+        call_model("vector_destroy", "the destructor of std::vector", {stand_in(address, type.getUnqualifiedType())},
+                   nullptr);
+    else
+        call_function(program_.sema.LookupDestructor(type->getAsCXXRecordDecl()), {address});
 }
 
 void FunctionLowering::destroy_members(const CXXRecordDecl* record) {
-    if (!this_->type->element->is(TypeKind::Record)) unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
+    if (!this_->type->element->is(TypeKind::Record))
+        unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
     std::vector<QualType> parts;
     for (const CXXBaseSpecifier& base : record->bases()) parts.push_back(base.getType());
     for (const FieldDecl* member : record->fields()) parts.push_back(member->getType());
@@ -198,8 +216,10 @@ void FunctionLowering::run_cleanups(std::vector<Cleanup>& cleanups, std::size_t 
         const Cleanup cleanup = cleanups.back();
         cleanups.pop_back();
         const auto run_it = [&] { destroy(cleanup.address, cleanup.type); };
-        if (cleanup.flag) builder_.if_then(builder_.load(cleanup.flag), run_it);
-        else run_it();
+        if (cleanup.flag)
+            builder_.if_then(builder_.load(cleanup.flag), run_it);
+        else
+            run_it();
     }
 }
 
@@ -211,8 +231,10 @@ ir::Value* FunctionLowering::lower_new(const CXXNewExpr* creation) {
         unsupported("a user's 'operator new'");
     if (const unsigned count = creation->getNumPlacementArgs()) {
         const Expr* place = creation->getPlacementArg(count - 1);
-        while (isa<CastExpr>(place) && place->getType()->isVoidPointerType()) place = cast<CastExpr>(place)->getSubExpr();
-        if (creation->isArray() || type_of(place->getType()) != pointer || !place->isPRValue()) unsupported("this placement 'new'");
+        while (isa<CastExpr>(place) && place->getType()->isVoidPointerType())
+            place = cast<CastExpr>(place)->getSubExpr();
+        if (creation->isArray() || type_of(place->getType()) != pointer || !place->isPRValue())
+            unsupported("this placement 'new'");
         Value* address = evaluate(place);
         if (initializer) initialize(address, initializer);
         return address;
@@ -243,11 +265,13 @@ void FunctionLowering::lower_delete(const CXXDeleteExpr* deletion) {
     const QualType type = deletion->getDestroyedType();
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (record && record->isPolymorphic()) unsupported("'delete' of an object with virtual functions");
-    if (deletion->isArrayForm() && type.isDestructedType() != QualType::DK_none) unsupported("'delete[]' of objects with destructors");
+    if (deletion->isArrayForm() && type.isDestructedType() != QualType::DK_none)
+        unsupported("'delete[]' of objects with destructors");
     if (isa<CXXMethodDecl>(deletion->getOperatorDelete())) unsupported("a user's 'operator delete'");
     Value* address = evaluate(deletion->getArgument());
     if (type.isDestructedType() != QualType::DK_none)
-        builder_.if_then(builder_.binary(Opcode::Ne, address, module_.zero(address->type)), [&] { destroy(address, type); });
+        builder_.if_then(builder_.binary(Opcode::Ne, address, module_.zero(address->type)),
+                         [&] { destroy(address, type); });
     builder_.emit(Opcode::Free, {address});
 }
 

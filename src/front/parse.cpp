@@ -34,10 +34,12 @@ public:
             return;
         }
         const ir::Location where = locate(diagnostic.getSourceManager(), diagnostic.getLocation());
-        if (where.file != main_file) error.emplace(ir::ErrorCode::Syntax, message.str().str(), where);
+        if (where.file != main_file)
+            error.emplace(ir::ErrorCode::Syntax, message.str().str(), where);
         else if (StringRef(where.text).contains(probe_name))
             error.emplace(ir::ErrorCode::UnknownFunction, "-f does not name one function: " + message.str().str());
-        else error.emplace(ir::ErrorCode::Syntax, "at the end of the input: " + message.str().str());
+        else
+            error.emplace(ir::ErrorCode::Syntax, "at the end of the input: " + message.str().str());
     }
 };
 
@@ -55,7 +57,9 @@ std::string main_text(const Request& request) {
         text += "#include \"" + path + "\"\n";
     }
     if (request.function.find('<') == std::string::npos) return text;
-    const auto fits_a_name = [](char letter) { return isalnum(static_cast<unsigned char>(letter)) || StringRef("_:<>, *&()-").contains(letter); };
+    const auto fits_a_name = [](char letter) {
+        return isalnum(static_cast<unsigned char>(letter)) || StringRef("_:<>, *&()-").contains(letter);
+    };
     if (!std::ranges::all_of(request.function, fits_a_name))
         throw ir::Error(ir::ErrorCode::UnknownFunction, "'" + request.function + "' is not the name of a function");
     return text + "auto " + probe_name + " = &" + request.function + ";\n";
@@ -63,9 +67,11 @@ std::string main_text(const Request& request) {
 
 void collect_globals(const DeclContext* scope, std::set<std::string>& names) {
     for (const Decl* declaration : scope->decls()) {
-        if (const auto* named = dyn_cast<NamedDecl>(declaration); named && isa<VarDecl, TypeDecl, EnumConstantDecl>(named))
+        if (const auto* named = dyn_cast<NamedDecl>(declaration);
+            named && isa<VarDecl, TypeDecl, EnumConstantDecl>(named))
             names.insert(name_hint(named));
-        if (isa<NamespaceDecl, LinkageSpecDecl, EnumDecl>(declaration)) collect_globals(cast<DeclContext>(declaration), names);
+        if (isa<NamespaceDecl, LinkageSpecDecl, EnumDecl>(declaration))
+            collect_globals(cast<DeclContext>(declaration), names);
     }
 }
 
@@ -95,8 +101,9 @@ Source::Source(Request request) : parsed_(std::make_unique<Parsed>()) {
     std::vector<std::string> flags = {"-std=c++17", "-resource-dir", ADJOIN_CLANG_RESOURCES};
     flags.insert(flags.end(), parsed.request.compiler_flags.begin(), parsed.request.compiler_flags.end());
     flags.emplace_back("-w");
-    parsed.unit = tooling::buildASTFromCodeWithArgs(parsed.text, flags, main_file, "clang++", std::make_shared<PCHContainerOperations>(),
-                                                    tooling::getClangStripDependencyFileAdjuster(), parsed.virtual_files, &parsed.diagnostics);
+    parsed.unit = tooling::buildASTFromCodeWithArgs(
+        parsed.text, flags, main_file, "clang++", std::make_shared<PCHContainerOperations>(),
+        tooling::getClangStripDependencyFileAdjuster(), parsed.virtual_files, &parsed.diagnostics);
     if (parsed.diagnostics.error) throw ir::Error(*parsed.diagnostics.error);
     if (!parsed.unit) throw ir::Error(ir::ErrorCode::Usage, "Clang does not compile anything with these flags");
     parsed.function = find_function(parsed.unit->getASTContext(), parsed.request.function);

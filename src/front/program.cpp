@@ -54,7 +54,8 @@ Program::Program(Sema& semantics, ir::Module& into)
       context(semantics.getASTContext()),
       module(into),
       types(context, into.types),
-      models_(context.getTranslationUnitDecl()->lookup(&context.Idents.get("adjoin_model")).find_first<NamespaceDecl>()) {}
+      models_(
+          context.getTranslationUnitDecl()->lookup(&context.Idents.get("adjoin_model")).find_first<NamespaceDecl>()) {}
 
 const ir::Origin* Program::origin(SourceLocation where, const FunctionDecl* in) {
     const ir::Origin*& known = origins_[{where, in}];
@@ -75,20 +76,24 @@ ir::Function* Program::function(const FunctionDecl* definition) {
         module.add_argument(lowered->body, module.types.pointer(types.lower(type)), name)->is_reference = true;
     };
     const QualType result = definition->getReturnType();
-    if (result->isRecordType()) add_address(result, "result");
-    else if (!result->isVoidType()) lowered->result_types = {types.lower(result)};
+    if (result->isRecordType())
+        add_address(result, "result");
+    else if (!result->isVoidType())
+        lowered->result_types = {types.lower(result)};
     if (const auto* method = dyn_cast<CXXMethodDecl>(definition); method && method->isInstance())
         add_address(context.getRecordType(method->getParent()), "self");
     for (const ParmVarDecl* parameter : definition->parameters()) {
         if (parameter->getType()->isRecordType() || parameter->getType()->isReferenceType())
             add_address(parameter->getType().getNonReferenceType(), name_hint(parameter));
-        else module.add_argument(lowered->body, types.lower(parameter->getType()), name_hint(parameter));
+        else
+            module.add_argument(lowered->body, types.lower(parameter->getType()), name_hint(parameter));
     }
     return lowered;
 }
 
 void Program::lower_pending() {
-    for (; !pending_.empty(); pending_.pop_front()) FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
+    for (; !pending_.empty(); pending_.pop_front())
+        FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
 }
 
 const FunctionDecl* Program::definition(const FunctionDecl* declaration) {

@@ -32,7 +32,8 @@ ir::Parameter describe(Program& program, QualType type, const std::string& name,
     ASTContext& context = program.context;
     type = type.getCanonicalType().getUnqualifiedType();
     if (has_const_in_vector(type))
-        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const", where);
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const",
+                        where);
     ir::Parameter parameter;
     parameter.name = name;
     parameter.declaration = tidy(program.types.spell(type, name));
@@ -47,27 +48,35 @@ ir::Parameter describe(Program& program, QualType type, const std::string& name,
     parameter.hides_const = mentions_const(innermost.getUnqualifiedType());
     // A pointer to pointers to const can change where they point, but no floating value.
     const bool ends_in_const = innermost->isPointerType() && innermost->getPointeeType().isConstQualified();
-    parameter.is_output = is_indirect && !parameter.is_const && !ends_in_const && ir::reaches_float(program.types.lower(target));
+    parameter.is_output =
+        is_indirect && !parameter.is_const && !ends_in_const && ir::reaches_float(program.types.lower(target));
 
     const QualType shape = without_const(context, target);
-    const std::string adjoint = tidy(program.types.spell(type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
+    const std::string adjoint = tidy(program.types.spell(
+        type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
     parameter.adjoint_prefix = adjoint.substr(0, adjoint.find('@'));
     parameter.adjoint_suffix = adjoint.substr(adjoint.find('@') + 1);
     return parameter;
 }
 
-void mark_wrt(ir::Entry& entry, const std::string& name, const std::vector<ir::Location>& locations, const ir::Location& where) {
+void mark_wrt(ir::Entry& entry, const std::string& name, const std::vector<ir::Location>& locations,
+              const ir::Location& where) {
     const ir::Values& arguments = entry.function->body->arguments;
     std::string candidates;
     for (std::size_t i = 0; i < arguments.size(); ++i)
-        if (ir::reaches_float(arguments[i]->type)) candidates += (candidates.empty() ? "" : ", ") + entry.parameters[i].name;
-    const std::string hint = candidates.empty() ? "; no parameter holds floating values" : "; candidates: " + candidates;
+        if (ir::reaches_float(arguments[i]->type))
+            candidates += (candidates.empty() ? "" : ", ") + entry.parameters[i].name;
+    const std::string hint =
+        candidates.empty() ? "; no parameter holds floating values" : "; candidates: " + candidates;
     const auto found = std::ranges::find(entry.parameters, name, &ir::Parameter::name);
     if (found == entry.parameters.end())
-        throw ir::Error(ir::ErrorCode::UnknownParameter, "'" + entry.function->name + "' has no parameter '" + name + "'" + hint, where);
+        throw ir::Error(ir::ErrorCode::UnknownParameter,
+                        "'" + entry.function->name + "' has no parameter '" + name + "'" + hint, where);
     const auto number = static_cast<std::size_t>(found - entry.parameters.begin());
     if (!ir::reaches_float(arguments[number]->type))
-        throw ir::Error(ir::ErrorCode::NotDifferentiable, "'" + found->declaration + "' holds no floating value, so it has no derivative" + hint, locations[number]);
+        throw ir::Error(ir::ErrorCode::NotDifferentiable,
+                        "'" + found->declaration + "' holds no floating value, so it has no derivative" + hint,
+                        locations[number]);
     found->is_wrt = true;
 }
 
@@ -75,7 +84,8 @@ std::vector<std::string> enclosing_namespaces(const FunctionDecl* function) {
     std::vector<std::string> names;
     for (const DeclContext* scope = function->getDeclContext(); scope; scope = scope->getParent())
         if (const auto* space = dyn_cast<NamespaceDecl>(scope))
-            names.insert(names.begin(), (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
+            names.insert(names.begin(),
+                         (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
     return names;
 }
 
@@ -85,8 +95,12 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
     const SourceManager& sources = program.context.getSourceManager();
     const FunctionDecl* function = program.definition(declaration);
     const ir::Location where = locate(sources, (function ? function : declaration)->getLocation());
-    if (!function) throw ir::Error(ir::ErrorCode::NoBody, "the body of '" + qualified_name(declaration) + "' is not in the given files", where);
-    const auto refuse = [&](const std::string& what) { throw ir::Error(ir::ErrorCode::UnsupportedSignature, what + " is not supported", where); };
+    if (!function)
+        throw ir::Error(ir::ErrorCode::NoBody,
+                        "the body of '" + qualified_name(declaration) + "' is not in the given files", where);
+    const auto refuse = [&](const std::string& what) {
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, what + " is not supported", where);
+    };
     const QualType result = function->getReturnType();
     if (!result->isVoidType() && !result->isArithmeticType()) refuse("a result that is neither a number nor void");
     if (function->isVariadic()) refuse("a variadic function");
@@ -99,13 +113,17 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
     if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isInstance()) {
         if (method->isVirtual()) refuse("a virtual method");
         if (!function->getIdentifier()) entry.function->name = method->getParent()->getName().str();
-        const bool is_taken = std::ranges::any_of(function->parameters(), [](const ParmVarDecl* other) { return other->getName() == "self"; });
-        entry.parameters.push_back(describe(program, program.context.getLValueReferenceType(method->getFunctionObjectParameterType()), is_taken ? "self_object" : "self", where));
+        const bool is_taken = std::ranges::any_of(function->parameters(),
+                                                  [](const ParmVarDecl* other) { return other->getName() == "self"; });
+        entry.parameters.push_back(
+            describe(program, program.context.getLValueReferenceType(method->getFunctionObjectParameterType()),
+                     is_taken ? "self_object" : "self", where));
         locations.push_back(where);
     }
     const std::string object = entry.parameters.empty() ? "this" : entry.parameters.front().name;
     for (const ParmVarDecl* parameter : function->parameters()) {
-        const std::string name = parameter->getName().empty() ? "unnamed" + std::to_string(locations.size()) : parameter->getName().str();
+        const std::string name =
+            parameter->getName().empty() ? "unnamed" + std::to_string(locations.size()) : parameter->getName().str();
         locations.push_back(locate(sources, parameter->getLocation()));
         entry.parameters.push_back(describe(program, parameter->getType(), name, locations.back()));
     }

@@ -16,7 +16,8 @@ void FunctionLowering::run() {
         if (declaration_->isVariadic()) unsupported("a variadic function");
         if (const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration_)) initialize_members(constructor);
         if (declaration_->hasBody()) statement(declaration_->getBody());
-        if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_)) destroy_members(destructor->getParent());
+        if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_))
+            destroy_members(destructor->getParent());
     });
     if (!function_->result_types.empty()) function_->body->yields = {builder_.load(result_)};
 }
@@ -27,8 +28,10 @@ void FunctionLowering::bind_parameters() {
     if (const auto* method = dyn_cast<CXXMethodDecl>(declaration_); method && method->isInstance()) {
         if (method->isExplicitObjectMemberFunction()) unsupported("an explicit object parameter");
         this_ = *argument++;
-        if (method->getParent()->isLambda() && method == method->getParent()->getLambdaCallOperator()) bind_captures(method);
-        else if (method->getParent()->isGenericLambda() && method->getOverloadedOperator() == OO_Call) bind_captures(method);
+        if (method->getParent()->isLambda() && method == method->getParent()->getLambdaCallOperator())
+            bind_captures(method);
+        else if (method->getParent()->isGenericLambda() && method->getOverloadedOperator() == OO_Call)
+            bind_captures(method);
     }
     for (const ParmVarDecl* parameter : declaration_->parameters()) {
         Value* address = *argument++;
@@ -46,8 +49,10 @@ void FunctionLowering::bind_captures(const CXXMethodDecl* call_operator) {
     auto member = closure->field_begin();
     for (const LambdaCapture& capture : closure->captures()) {
         Value* address = field(object, *member++);
-        if (capture.capturesVariable()) variables_[capture.getCapturedVar()] = address;
-        else if (capture.capturesThis()) this_ = capture.getCaptureKind() == LCK_This ? load(address) : address;
+        if (capture.capturesVariable())
+            variables_[capture.getCapturedVar()] = address;
+        else if (capture.capturesThis())
+            this_ = capture.getCaptureKind() == LCK_This ? load(address) : address;
     }
 }
 
@@ -65,13 +70,15 @@ void FunctionLowering::recover(const Action& lower) {
         this_ = object;
         context_ = context;
         // Later statements may still name the slots of this one.
-        const auto dropped = std::ranges::remove_if(block->ops.begin() + static_cast<std::ptrdiff_t>(kept), block->ops.end(), [](ir::Op* op) {
-            if (op->is(Opcode::Slot)) return false;
-            op->parent = nullptr;
-            return true;
-        });
+        const auto dropped = std::ranges::remove_if(block->ops.begin() + static_cast<std::ptrdiff_t>(kept),
+                                                    block->ops.end(), [](ir::Op* op) {
+                                                        if (op->is(Opcode::Slot)) return false;
+                                                        op->parent = nullptr;
+                                                        return true;
+                                                    });
         block->ops.erase(dropped.begin(), dropped.end());
-        std::erase_if(variables_, [](const auto& entry) { return !entry.second->is_constant() && !entry.second->block(); });
+        std::erase_if(variables_,
+                      [](const auto& entry) { return !entry.second->is_constant() && !entry.second->block(); });
         ir::Op* op = builder_.emit(Opcode::Unsupported, {});
         op->text = refusal.message;
         op->error = refusal.code;
@@ -118,7 +125,8 @@ ir::Value* FunctionLowering::condition(const Expr* expression) {
 
 void FunctionLowering::sequence(Statements statements) {
     auto earlier = std::exchange(context_.exits, {});
-    for (; !statements.empty() && context_.exits.empty(); statements = statements.drop_front()) statement(statements.front());
+    for (; !statements.empty() && context_.exits.empty(); statements = statements.drop_front())
+        statement(statements.front());
     if (!statements.empty()) builder_.if_then(still_running(), [&] { scope([&] { sequence(statements); }); });
     context_.exits.merge(earlier);
 }
@@ -149,7 +157,9 @@ void FunctionLowering::dispatch(const Stmt* statement) {
         case Stmt::BreakStmtClass: return leave(context_.break_flag);
         case Stmt::ContinueStmtClass: return leave(context_.continue_flag);
         case Stmt::DoStmtClass:
-            return lower_loop({.condition = cast<DoStmt>(statement)->getCond(), .body = cast<DoStmt>(statement)->getBody(), .runs_once = true});
+            return lower_loop({.condition = cast<DoStmt>(statement)->getCond(),
+                               .body = cast<DoStmt>(statement)->getBody(),
+                               .runs_once = true});
         case Stmt::WhileStmtClass: {
             const auto* loop = cast<WhileStmt>(statement);
             if (loop->getConditionVariable()) unsupported("a declaration in a loop's condition");
@@ -166,7 +176,10 @@ void FunctionLowering::dispatch(const Stmt* statement) {
             return scope([&] {
                 const auto* loop = cast<CXXForRangeStmt>(statement);
                 sequence({loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt(), loop->getEndStmt()});
-                lower_loop({.condition = loop->getCond(), .body = loop->getBody(), .step = loop->getInc(), .variable = loop->getLoopVarStmt()});
+                lower_loop({.condition = loop->getCond(),
+                            .body = loop->getBody(),
+                            .step = loop->getInc(),
+                            .variable = loop->getLoopVarStmt()});
             });
         case Stmt::GotoStmtClass:
         case Stmt::LabelStmtClass: unsupported("'goto'");
@@ -180,8 +193,10 @@ void FunctionLowering::dispatch(const Stmt* statement) {
 void FunctionLowering::declare(const VarDecl* variable) {
     if (variable->hasGlobalStorage()) {
         // A constant is rebuilt where it is used; see variable_address.
-        if (variable->isStaticLocal() && !(variable->getType().isConstant(program_.context) && variable->hasConstantInitialization()))
-            refuse("the static local '" + variable->getNameAsString() + "' is not supported: it is not a compile-time constant");
+        if (variable->isStaticLocal() &&
+            !(variable->getType().isConstant(program_.context) && variable->hasConstantInitialization()))
+            refuse("the static local '" + variable->getNameAsString() +
+                   "' is not supported: it is not a compile-time constant");
         return;
     }
     const QualType type = variable->getType();
@@ -230,7 +245,9 @@ void FunctionLowering::lower_loop(const Loop& loop) {
             statement(loop.step);
             return condition(loop.condition);
         };
-        Value* again = context_.exits.empty() ? advance() : builder_.choose(still_running(), advance, [&] { return module_.boolean(false); });
+        Value* again = context_.exits.empty()
+                           ? advance()
+                           : builder_.choose(still_running(), advance, [&] { return module_.boolean(false); });
         builder_.block->yields = {again};
         context_.exits.erase(context_.break_flag);
         slot_block_ = outer_slots;
@@ -268,10 +285,12 @@ void FunctionLowering::lower_switch(const SwitchStmt* choice) {
     for (const Stmt* const* next = body->body_begin(); next != body->body_end();) {
         const Stmt* first = *next++;
         for (; isa<SwitchCase>(first); first = cast<SwitchCase>(first)->getSubStmt(), ++labels)
-            entered = builder_.binary(Opcode::Or, entered, isa<CaseStmt>(first) ? matches(cast<CaseStmt>(first)) : builder_.invert(any_case));
+            entered = builder_.binary(
+                Opcode::Or, entered, isa<CaseStmt>(first) ? matches(cast<CaseStmt>(first)) : builder_.invert(any_case));
         std::vector<const Stmt*> group = {first};
         for (; next != body->body_end() && !isa<SwitchCase>(*next); ++next) group.push_back(*next);
-        builder_.if_then(builder_.binary(Opcode::And, entered, still_running()), [&] { scope([&] { sequence(group); }); });
+        builder_.if_then(builder_.binary(Opcode::And, entered, still_running()),
+                         [&] { scope([&] { sequence(group); }); });
     }
     for (const SwitchCase* label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase())
         if (labels-- == 0) unsupported("a 'case' inside a nested statement");
@@ -282,8 +301,10 @@ void FunctionLowering::lower_switch(const SwitchStmt* choice) {
 void FunctionLowering::lower_return(const ReturnStmt* exit) {
     if (const Expr* value = exit->getRetValue())
         full_expression([&] {
-            if (!result_) evaluate(value);
-            else initialize(result_, value);
+            if (!result_)
+                evaluate(value);
+            else
+                initialize(result_, value);
         });
     leave(return_flag_);
 }

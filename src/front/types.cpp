@@ -14,10 +14,13 @@ using namespace clang;
 
 const TemplateArgumentList* standard_arguments(const CXXRecordDecl* record, StringRef name) {
     const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record);
-    return instance && instance->isInStdNamespace() && instance->getName() == name ? &instance->getTemplateArgs() : nullptr;
+    return instance && instance->isInStdNamespace() && instance->getName() == name ? &instance->getTemplateArgs()
+                                                                                   : nullptr;
 }
 
-QualType vector_element(const CXXRecordDecl* record) { return standard_arguments(record, "vector")->get(0).getAsType(); }
+QualType vector_element(const CXXRecordDecl* record) {
+    return standard_arguments(record, "vector")->get(0).getAsType();
+}
 
 PrintingPolicy policy_of(const ASTContext& context) {
     PrintingPolicy policy(context.getLangOpts());
@@ -26,7 +29,9 @@ PrintingPolicy policy_of(const ASTContext& context) {
     return policy;
 }
 
-bool is_reserved(StringRef name) { return name.starts_with("__") || (name.size() > 1 && name[0] == '_' && isupper(name[1])); }
+bool is_reserved(StringRef name) {
+    return name.starts_with("__") || (name.size() > 1 && name[0] == '_' && isupper(name[1]));
+}
 
 bool is_nameable(QualType type) {
     while (!type->getPointeeType().isNull() || type->isArrayType())
@@ -43,10 +48,12 @@ bool is_plain(const CXXRecordDecl* record) {
     const auto plain = [](QualType type) {
         const CXXRecordDecl* part = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
         if (type->isReferenceType() || type.isConstQualified()) return false;
-        return !part || is_vector(part) || (is_plain(part) && !part->hasUserDeclaredConstructor() && !part->hasInClassInitializer());
+        return !part || is_vector(part) ||
+               (is_plain(part) && !part->hasUserDeclaredConstructor() && !part->hasInClassInitializer());
     };
     return std::ranges::all_of(record->bases(), [&](const CXXBaseSpecifier& base) { return plain(base.getType()); }) &&
-           std::all_of(record->field_begin(), record->field_end(), [&](const FieldDecl* field) { return plain(field->getType()); });
+           std::all_of(record->field_begin(), record->field_end(),
+                       [&](const FieldDecl* field) { return plain(field->getType()); });
 }
 
 }  // namespace
@@ -99,14 +106,14 @@ std::string name_hint(const NamedDecl* declaration) {
 std::string TypeLowering::spell(QualType type, const std::string& name) const {
     std::string text;
     llvm::raw_string_ostream stream(text);
-    TypeName::getFullyQualifiedType(type.getCanonicalType(), context_)
-        .print(stream, policy_of(context_), name);
+    TypeName::getFullyQualifiedType(type.getCanonicalType(), context_).print(stream, policy_of(context_), name);
     return text;
 }
 
 const ir::Type* TypeLowering::opaque(QualType type) {
     ir::Type*& lowered = declared_[type.getTypePtr()];
-    if (!lowered) lowered = types_.declare(ir::TypeKind::Opaque, type.getUnqualifiedType().getAsString(policy_of(context_)));
+    if (!lowered)
+        lowered = types_.declare(ir::TypeKind::Opaque, type.getUnqualifiedType().getAsString(policy_of(context_)));
     return lowered;
 }
 
@@ -148,7 +155,8 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
         lowered.name = "elements";
     }
     const bool is_hidden_reference = type->isReferenceType() && !lowered.is_public;
-    if (!lowered.name.empty() && !is_reserved(lowered.name) && is_nameable(type) && !has_const_in_vector(type) && !is_hidden_reference)
+    if (!lowered.name.empty() && !is_reserved(lowered.name) && is_nameable(type) && !has_const_in_vector(type) &&
+        !is_hidden_reference)
         lowered.spelling = spell(type);
     return lowered;
 }
@@ -163,7 +171,8 @@ const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
 
     const NamedDecl* named = record->getTypedefNameForAnonDecl();
     const StringRef name = (named ? named : record)->getName().ltrim('_');
-    ir::Type* lowered = known = types_.declare(ir::TypeKind::Record, name.empty() ? (record->isLambda() ? "Lambda" : "Unnamed") : name.str());
+    ir::Type* lowered = known =
+        types_.declare(ir::TypeKind::Record, name.empty() ? (record->isLambda() ? "Lambda" : "Unnamed") : name.str());
     records_[lowered] = lowered;
     if (is_nameable(record)) lowered->spelling = spell(type);
     lowered->is_plain = is_plain(record);
@@ -192,9 +201,10 @@ std::size_t TypeLowering::field_number(const FieldDecl* field) {
 }
 
 std::size_t TypeLowering::base_number(const CXXRecordDecl* derived, const CXXRecordDecl* base) {
-    const auto* found = std::find_if(derived->bases_begin(), derived->bases_end(), [&](const CXXBaseSpecifier& candidate) {
-        return declaresSameEntity(candidate.getType()->getAsCXXRecordDecl(), base);
-    });
+    const auto* found =
+        std::find_if(derived->bases_begin(), derived->bases_end(), [&](const CXXBaseSpecifier& candidate) {
+            return declaresSameEntity(candidate.getType()->getAsCXXRecordDecl(), base);
+        });
     return static_cast<std::size_t>(found - derived->bases_begin());
 }
 

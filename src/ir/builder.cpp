@@ -85,7 +85,8 @@ Op* Builder::if_then(Value* condition, const std::function<void()>& then) {
     return structured(Opcode::If, {condition}, {taken, module.new_block()});
 }
 
-Value* Builder::choose(Value* condition, const std::function<Value*()>& then, const std::function<Value*()>& otherwise) {
+Value* Builder::choose(Value* condition, const std::function<Value*()>& then,
+                       const std::function<Value*()>& otherwise) {
     std::vector<Block*> regions;
     for (const auto* branch : {&then, &otherwise})
         regions.push_back(region([&] {

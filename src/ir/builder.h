@@ -31,7 +31,9 @@ public:
     Value* offset(Value* a, std::int64_t amount) const;
     Value* negate(Value* a) const { return compute(Opcode::Neg, {a}, a->type); }
     Value* invert(Value* a) const { return compute(Opcode::Not, {a}, a->type); }
-    Value* select(Value* condition, Value* a, Value* b) const { return compute(Opcode::Select, {condition, a, b}, a->type); }
+    Value* select(Value* condition, Value* a, Value* b) const {
+        return compute(Opcode::Select, {condition, a, b}, a->type);
+    }
     Value* cast(Value* a, const Type* to) const { return compute(Opcode::Cast, {a}, to); }
     Value* math(MathFunction function, Values operands) const;
 

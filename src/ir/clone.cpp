@@ -17,7 +17,8 @@ Op* Cloner::clone(const Op* op) {
     for (Block*& region : copy->regions) {
         Block* fresh = module_.new_block();
         fresh->owner = copy;
-        for (Value* argument : region->arguments) map(argument, module_.add_argument(fresh, argument->type, argument->name));
+        for (Value* argument : region->arguments)
+            map(argument, module_.add_argument(fresh, argument->type, argument->name));
         fresh->yields = clone_into(region, fresh);
         region = fresh;
     }

@@ -65,7 +65,8 @@ Error& Error::note(const Location& where, const std::string& message) {
 }
 
 std::string Error::render() const {
-    std::string text = prefix(where_) + "error: " + message_ + " [" + std::string(name_of(code_)) + "]\n" + caret(where_);
+    std::string text =
+        prefix(where_) + "error: " + message_ + " [" + std::string(name_of(code_)) + "]\n" + caret(where_);
     for (const std::string& line : notes_) text += line;
     return text;
 }

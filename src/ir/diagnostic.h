@@ -30,17 +30,17 @@ struct Origin {
 const Location* user_location(const Origin* origin);
 
 // X(name, text, exit status)
-#define ADJOIN_ERROR_CODES(X)                       \
-    X(Usage, "usage", 2)                            \
-    X(MissingFile, "missing-file", 2)               \
-    X(UnknownFunction, "unknown-function", 2)       \
-    X(AmbiguousFunction, "ambiguous-function", 2)   \
-    X(UnknownParameter, "unknown-parameter", 2)     \
-    X(NotDifferentiable, "not-differentiable", 2)   \
-    X(CannotWrite, "cannot-write", 1)               \
-    X(Syntax, "syntax", 1)                          \
-    X(NoBody, "no-body", 1)                         \
-    X(Unsupported, "unsupported", 1)                \
+#define ADJOIN_ERROR_CODES(X)                           \
+    X(Usage, "usage", 2)                                \
+    X(MissingFile, "missing-file", 2)                   \
+    X(UnknownFunction, "unknown-function", 2)           \
+    X(AmbiguousFunction, "ambiguous-function", 2)       \
+    X(UnknownParameter, "unknown-parameter", 2)         \
+    X(NotDifferentiable, "not-differentiable", 2)       \
+    X(CannotWrite, "cannot-write", 1)                   \
+    X(Syntax, "syntax", 1)                              \
+    X(NoBody, "no-body", 1)                             \
+    X(Unsupported, "unsupported", 1)                    \
     X(UnsupportedSignature, "unsupported-signature", 1) \
     X(EscapingMemory, "escaping-memory", 1)
 

@@ -71,7 +71,8 @@ Value* fold_cast(const Builder& builder, Value* a, const Type* to) {
     if (a->is_constant()) {
         if (to->is(TypeKind::Bool)) return module.boolean(!a->equals(0));
         if (from->is_float() && to->is_float()) return module.real(to, a->real);
-        if (from->is_float()) return a->real >= 0 && a->real < 127 ? module.integer(to, static_cast<int>(a->real)) : nullptr;
+        if (from->is_float())
+            return a->real >= 0 && a->real < 127 ? module.integer(to, static_cast<int>(a->real)) : nullptr;
         if (!to->is_float()) return module.integer(to, a->integer);
         return module.real(to, from->is_signed ? static_cast<long double>(a->integer)
                                                : static_cast<long double>(static_cast<std::uint64_t>(a->integer)));
@@ -151,9 +152,11 @@ Value* fold_select(const Builder& builder, Value* condition, Value* a, Value* b)
     if (const Op* inverse = condition->defined_by(Opcode::Not)) return builder.select(inverse->operands[0], b, a);
     if (!a->type->is(TypeKind::Bool)) return nullptr;
     if (b->is_constant())
-        return b->equals(0) ? builder.binary(Opcode::And, condition, a) : builder.binary(Opcode::Or, builder.invert(condition), a);
+        return b->equals(0) ? builder.binary(Opcode::And, condition, a)
+                            : builder.binary(Opcode::Or, builder.invert(condition), a);
     if (a->is_constant())
-        return a->equals(1) ? builder.binary(Opcode::Or, condition, b) : builder.binary(Opcode::And, builder.invert(condition), b);
+        return a->equals(1) ? builder.binary(Opcode::Or, condition, b)
+                            : builder.binary(Opcode::And, builder.invert(condition), b);
     return nullptr;
 }
 
@@ -169,7 +172,8 @@ Value* fold_index(const Builder& builder, Value* pointer, Value* by) {
     const Type* offset = builder.module.types.offset_type();
     if (!by->is_constant()) return nullptr;
     if (const Op* inner = pointer->defined_by(Opcode::Index); inner && inner->operands[1]->is_constant())
-        return builder.index(inner->operands[0], builder.module.integer(offset, inner->operands[1]->integer + by->integer));
+        return builder.index(inner->operands[0],
+                             builder.module.integer(offset, inner->operands[1]->integer + by->integer));
     return by->type == offset ? nullptr : builder.index(pointer, builder.module.integer(offset, by->integer));
 }
 

@@ -58,7 +58,8 @@ Value* Module::integer(const Type* type, std::int64_t number) {
     if (type->is_int() && type->bits < 64) {
         const int spare = 64 - type->bits;
         const std::uint64_t shifted = static_cast<std::uint64_t>(number) << spare;
-        number = type->is_signed ? static_cast<std::int64_t>(shifted) >> spare : static_cast<std::int64_t>(shifted >> spare);
+        number =
+            type->is_signed ? static_cast<std::int64_t>(shifted) >> spare : static_cast<std::int64_t>(shifted >> spare);
     }
     Value*& value = integers_[{type, number}];
     if (!value) {
@@ -138,7 +139,8 @@ Op* enclosing_loop(const Block* block) {
 bool is_speculatable(const Op* op) {
     if (op->is(Opcode::Cast)) return !(op->operands[0]->type->is_float() && op->result()->type->is_int());
     if (op->is(Opcode::Div) || op->is(Opcode::Rem))
-        return op->result()->type->lane()->is_float() || (op->operands[1]->is_constant() && op->operands[1]->integer > 0);
+        return op->result()->type->lane()->is_float() ||
+               (op->operands[1]->is_constant() && op->operands[1]->integer > 0);
     return info(op->code).effect == Effect::None;
 }
 

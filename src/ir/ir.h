@@ -168,7 +168,9 @@ public:
     /// An integer, truth value or null pointer, wrapped to the type's width.
     Value* integer(const Type* type, std::int64_t number);
     Value* real(const Type* type, long double number);
-    Value* number(const Type* type, int number) { return type->is_float() ? real(type, number) : integer(type, number); }
+    Value* number(const Type* type, int number) {
+        return type->is_float() ? real(type, number) : integer(type, number);
+    }
     Value* zero(const Type* type) { return number(type, 0); }
     Value* undefined(const Type* type);
     Value* boolean(bool truth) { return integer(types.boolean(), truth ? 1 : 0); }

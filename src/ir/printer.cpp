@@ -40,7 +40,8 @@ private:
 
     std::string definitions(const Values& values) {
         std::string list;
-        for (const Value* value : values) list += (list.empty() ? "" : ", ") + use(value) + ": " + to_string(value->type);
+        for (const Value* value : values)
+            list += (list.empty() ? "" : ", ") + use(value) + ": " + to_string(value->type);
         return list;
     }
 
@@ -97,7 +98,8 @@ std::string shortest_digits(const Value* constant) {
 
 std::string print(const Module& module) {
     std::string text;
-    for (const Function* function : module.functions) text += (text.empty() ? "" : "\n") + Printer().function(*function);
+    for (const Function* function : module.functions)
+        text += (text.empty() ? "" : "\n") + Printer().function(*function);
     return text;
 }
 

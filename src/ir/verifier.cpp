@@ -14,7 +14,8 @@ public:
         function_ = &function;
         block(function.body);
         op_ = nullptr;
-        require(std::ranges::equal(function.body->yields, function.result_types, {}, &Value::type), "wrong result types");
+        require(std::ranges::equal(function.body->yields, function.result_types, {}, &Value::type),
+                "wrong result types");
     }
 
 private:
@@ -22,7 +23,8 @@ private:
         if (holds) return;
         std::string where = "in " + function_->name;
         if (op_) where += ", at '" + std::string(info(op_->code).text) + "'";
-        if (op_ && op_->origin) where += " from " + op_->origin->location->file + ":" + std::to_string(op_->origin->location->line);
+        if (op_ && op_->origin)
+            where += " from " + op_->origin->location->file + ":" + std::to_string(op_->origin->location->line);
         throw std::logic_error(where + ": " + problem);
     }
 
@@ -81,7 +83,9 @@ private:
     }
 
     void types(Op* op) const {
-        for_each_flow(op, [&](const Value* from, const Value* to) { require(from->type == to->type, "a value changes its type"); });
+        for_each_flow(op, [&](const Value* from, const Value* to) {
+            require(from->type == to->type, "a value changes its type");
+        });
         const auto type = [&](std::size_t i) { return op->operands[i]->type; };
         switch (op->code) {
             case Opcode::Add:
@@ -102,8 +106,12 @@ private:
             case Opcode::Load: require(type(0)->element == op->result()->type, "a load of the wrong type"); break;
             case Opcode::Store:
             case Opcode::AddTo: require(type(0)->element == type(1), "a store of the wrong type"); break;
-            case Opcode::Index: require(type(0)->lane()->is_pointer() && type(1)->lane()->is_int(), "a bad index"); break;
-            case Opcode::For: require(type(0)->is_int() && type(0) == type(1) && type(0) == op->index()->type, "bad bounds"); break;
+            case Opcode::Index:
+                require(type(0)->lane()->is_pointer() && type(1)->lane()->is_int(), "a bad index");
+                break;
+            case Opcode::For:
+                require(type(0)->is_int() && type(0) == type(1) && type(0) == op->index()->type, "bad bounds");
+                break;
             case Opcode::If:
             case Opcode::While:
             case Opcode::Select: require(type(0)->lane()->is(TypeKind::Bool), "a condition that is not a bool"); break;

@@ -20,7 +20,8 @@ constexpr std::size_t largest_sum_loop = 4000;
 bool reaches(const Function* from, const Function* target, std::set<const Function*>& seen) {
     bool found = false;
     walk(from->body, [&](const Op* op) {
-        if (op->callee && !found) found = op->callee == target || (seen.insert(op->callee).second && reaches(op->callee, target, seen));
+        if (op->callee && !found)
+            found = op->callee == target || (seen.insert(op->callee).second && reaches(op->callee, target, seen));
     });
     return found;
 }
@@ -40,7 +41,8 @@ void detach_recursion(Module& module) {
     Function* copy = module.add_function(entry->name, entry->origin);
     copy->result_types = entry->result_types;
     Cloner cloner(module);
-    for (Value* parameter : entry->body->arguments) cloner.map(parameter, module.add_argument(copy->body, parameter->type, parameter->name));
+    for (Value* parameter : entry->body->arguments)
+        cloner.map(parameter, module.add_argument(copy->body, parameter->type, parameter->name));
     copy->body->yields = cloner.clone_into(entry->body, copy->body);
     module.entry.function = copy;
     prune_functions(module);
@@ -78,11 +80,14 @@ private:
     /// A loop that carries a floating value may be a sum, which can be planned only with its whole body in view.
     void open_sum_loops(const Block* block) {
         for (Op* op : block->ops) {
-            if (op->is(Opcode::If)) std::ranges::for_each(op->regions, [&](const Block* region) { open_sum_loops(region); });
+            if (op->is(Opcode::If))
+                std::ranges::for_each(op->regions, [&](const Block* region) { open_sum_loops(region); });
             if (!op->is_loop()) continue;
             if (std::ranges::none_of(op->results, [](const Value* value) { return value->type->is_float(); })) continue;
             std::size_t size = count_ops(op->body());
-            while (expand(op->body(), [&](const Function* callee) { return (size += count_ops(callee->body)) <= largest_sum_loop; })) {
+            while (expand(op->body(), [&](const Function* callee) {
+                return (size += count_ops(callee->body)) <= largest_sum_loop;
+            })) {
             }
         }
     }
@@ -98,11 +103,14 @@ private:
                 continue;
             }
             Cloner cloner(module_, op->origin);
-            for (std::size_t i = 0; i < op->operands.size(); ++i) cloner.map(op->callee->body->arguments[i], op->operands[i]);
+            for (std::size_t i = 0; i < op->operands.size(); ++i)
+                cloner.map(op->callee->body->arguments[i], op->operands[i]);
             const Values results = cloner.clone_into(op->callee->body, block);
             for (std::size_t i = 0; i < results.size(); ++i) {
                 // The caller's name for the result says more than the callee's.
-                if (results[i]->op && !op->results[i]->name.empty() && std::ranges::find(op->operands, results[i]) == op->operands.end()) results[i]->name.clear();
+                if (results[i]->op && !op->results[i]->name.empty() &&
+                    std::ranges::find(op->operands, results[i]) == op->operands.end())
+                    results[i]->name.clear();
                 replace(op->results[i], results[i]);
             }
             changed = true;

@@ -17,7 +17,8 @@ public:
     Promoter(Module& module, Block* body) : module_(module) {
         const analysis::Uses uses(body);
         walk(body, [&](const Op* op) {
-            if (op->is(Opcode::Slot) && op->result()->type->element->is_scalar() && std::ranges::all_of(uses.of(op->result()), analysis::is_access))
+            if (op->is(Opcode::Slot) && op->result()->type->element->is_scalar() &&
+                std::ranges::all_of(uses.of(op->result()), analysis::is_access))
                 current_[op->result()] = nullptr;
         });
     }
@@ -56,7 +57,8 @@ public:
 
 private:
     bool is_promoted_access(const Op* op) const {
-        return (op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo)) && current_.contains(op->operands[0]);
+        return (op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo)) &&
+               current_.contains(op->operands[0]);
     }
 
     void access(Builder& builder, Op* op) {

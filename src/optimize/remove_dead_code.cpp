@@ -13,8 +13,8 @@ using namespace ir;
 
 /// The fresh memory that is all an operation changes, or null. Such a write matters only if that memory is used.
 Value* written_local(const Op* op) {
-    const bool writes_first_operand = op->is(Opcode::Store) || op->is(Opcode::AddTo) || op->is(Opcode::Free) || op->is(Opcode::Retain) ||
-                                      (is_vector_op(op) && !op->is(Opcode::VectorSwap));
+    const bool writes_first_operand = op->is(Opcode::Store) || op->is(Opcode::AddTo) || op->is(Opcode::Free) ||
+                                      op->is(Opcode::Retain) || (is_vector_op(op) && !op->is(Opcode::VectorSwap));
     Value* base = writes_first_operand ? base_of(op->operands[0]) : nullptr;
     return base && base->op && info(base->op->code).effect == Effect::Creates ? base : nullptr;
 }
@@ -23,7 +23,8 @@ bool has_effects(const Function* function, std::set<const Function*>& seen) {
     bool found = false;
     if (seen.insert(function).second)
         walk(function->body, [&](const Op* op) {
-            found = found || (info(op->code).effect == Effect::Writes && !written_local(op)) || (op->callee && has_effects(op->callee, seen));
+            found = found || (info(op->code).effect == Effect::Writes && !written_local(op)) ||
+                    (op->callee && has_effects(op->callee, seen));
         });
     return found;
 }
@@ -39,9 +40,12 @@ public:
                 std::set<const Function*> seen;
                 effectful[op->callee] = has_effects(op->callee, seen);
             }
-            if (op->callee ? !effectful[op->callee] : info(op->code).effect != Effect::Writes || op->is(Opcode::Rewind)) return;
-            if (const Value* memory = written_local(op)) writers_.emplace(memory, op);
-            else roots.push_back(op);
+            if (op->callee ? !effectful[op->callee] : info(op->code).effect != Effect::Writes || op->is(Opcode::Rewind))
+                return;
+            if (const Value* memory = written_local(op))
+                writers_.emplace(memory, op);
+            else
+                roots.push_back(op);
         });
         for (const Op* op : roots) mark(op);
         pending_.insert(pending_.end(), body->yields.begin(), body->yields.end());
@@ -64,7 +68,9 @@ public:
             }
             for (Block* region : op->regions) changed = sweep(region) || changed;
         }
-        const auto is_dead = [&](const Op* op) { return op->is(Opcode::Rewind) ? !reserves(block) : !ops_.contains(op); };
+        const auto is_dead = [&](const Op* op) {
+            return op->is(Opcode::Rewind) ? !reserves(block) : !ops_.contains(op);
+        };
         std::vector<Op*> live;
         std::ranges::remove_copy_if(block->ops, std::back_inserter(live), is_dead);
         changed = changed || live.size() != block->ops.size();
@@ -75,21 +81,25 @@ public:
 private:
     bool reserves(const Block* block) const {
         bool found = false;
-        walk(block, [&](const Op* op) { found = found || (ops_.contains(op) && (op->is(Opcode::Reserve) || op->is(Opcode::Retain) || op->callee)); });
+        walk(block, [&](const Op* op) {
+            found = found || (ops_.contains(op) && (op->is(Opcode::Reserve) || op->is(Opcode::Retain) || op->callee));
+        });
         return found;
     }
 
     void mark(const Op* op) {
         for (; op && ops_.insert(op).second; op = op->parent->owner) {
             const std::size_t needed = op->operands.size() - (op->is_loop() ? op->results.size() : 0);
-            pending_.insert(pending_.end(), op->operands.begin(), op->operands.begin() + static_cast<std::ptrdiff_t>(needed));
+            pending_.insert(pending_.end(), op->operands.begin(),
+                            op->operands.begin() + static_cast<std::ptrdiff_t>(needed));
             if (op->is(Opcode::While)) pending_.push_back(op->body()->yields[0]);
         }
     }
 
     void follow(const Value* value) {
         mark(value->op ? value->op : value->argument_of->owner);
-        for (auto [source, end] = sources_.equal_range(value); source != end; ++source) pending_.push_back(source->second);
+        for (auto [source, end] = sources_.equal_range(value); source != end; ++source)
+            pending_.push_back(source->second);
         for (auto [writer, end] = writers_.equal_range(value); writer != end; ++writer) mark(writer->second);
     }
 

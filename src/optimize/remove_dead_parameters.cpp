@@ -14,7 +14,9 @@ bool remove_dead_parameters(Module& module) {
         const analysis::Uses uses(function->body);
         Values& parameters = function->body->arguments;
         for (std::size_t i = parameters.size(); i-- > 0;) {
-            const auto only_passes_it_on = [&](const analysis::Use& use) { return use.op && use.op->callee == function && use.position == i; };
+            const auto only_passes_it_on = [&](const analysis::Use& use) {
+                return use.op && use.op->callee == function && use.position == i;
+            };
             if (!std::ranges::all_of(uses.of(parameters[i]), only_passes_it_on)) continue;
             parameters.erase(parameters.begin() + dead[function].emplace_back(static_cast<std::ptrdiff_t>(i)));
         }

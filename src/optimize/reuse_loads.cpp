@@ -17,7 +17,8 @@ bool is_readable(const Value* address, const Block* where) {
     while (address->defined_by(Opcode::Field)) address = address->op->operands[0];
     if (address->is_reference || address->defined_by(Opcode::Slot) || address->defined_by(Opcode::Global)) return true;
     const auto element = analysis::locate_element(address);
-    return element && proves_at_most(Polynomial(), element->offset, where) && proves_at_most(element->offset + Polynomial(1), element->count, where);
+    return element && proves_at_most(Polynomial(), element->offset, where) &&
+           proves_at_most(element->offset + Polynomial(1), element->count, where);
 }
 
 /// Whether two addresses of the same type surely differ.
@@ -54,7 +55,8 @@ private:
     };
 
     bool is_invariant(const Op* op, const Op* loop) {
-        if (std::ranges::any_of(op->operands, [&](const Value* value) { return is_defined_in(value, loop); })) return false;
+        if (std::ranges::any_of(op->operands, [&](const Value* value) { return is_defined_in(value, loop); }))
+            return false;
         if (info(op->code).effect != Effect::Reads) return is_speculatable(op);
         return !effects_.of(op).reads.overlaps(effects_.of(loop).writes) && is_readable(op->operands[0], loop->parent);
     }
@@ -66,8 +68,10 @@ private:
             if (op->is_loop()) {
                 std::vector<Op*> staying;
                 for (Op* nested : op->body()->ops) {
-                    if (is_invariant(nested, op)) builder.append(nested);
-                    else staying.push_back(nested);
+                    if (is_invariant(nested, op))
+                        builder.append(nested);
+                    else
+                        staying.push_back(nested);
                 }
                 changed_ = changed_ || staying.size() != op->body()->ops.size();
                 op->body()->ops = std::move(staying);
@@ -79,7 +83,8 @@ private:
     void forget(std::vector<Known>& known, const Op* op) {
         const analysis::Places& writes = effects_.of(op).writes;
         std::erase_if(known, [&](const Known& entry) {
-            return entry.places->overlaps(writes) && !(op->is(Opcode::Store) && are_distinct(entry.address, op->operands[0]));
+            return entry.places->overlaps(writes) &&
+                   !(op->is(Opcode::Store) && are_distinct(entry.address, op->operands[0]));
         });
     }
 
@@ -89,9 +94,12 @@ private:
             resolve_all(op->operands);
             if (known.size() > most_known) known.erase(known.begin());
             if (info(op->code).effect == Effect::Reads) {
-                const auto found = std::ranges::find_if(known, [&](const Known& entry) { return op->is(entry.code) && entry.address == op->operands[0]; });
-                if (found == known.end()) known.push_back({op->code, op->operands[0], op->result(), &effects_.of(op).reads});
-                else replace(op->result(), found->value);
+                const auto found = std::ranges::find_if(
+                    known, [&](const Known& entry) { return op->is(entry.code) && entry.address == op->operands[0]; });
+                if (found == known.end())
+                    known.push_back({op->code, op->operands[0], op->result(), &effects_.of(op).reads});
+                else
+                    replace(op->result(), found->value);
                 changed_ = changed_ || op->result()->replacement;
                 continue;
             }
@@ -99,7 +107,8 @@ private:
             for (Block* region : op->regions) forward(region, known);
             if (!op->is_loop() && info(op->code).effect >= Effect::Writes) forget(known, op);
             if (op->is(Opcode::Store) || op->is(Opcode::VectorSetSize))
-                known.push_back({op->is(Opcode::Store) ? Opcode::Load : Opcode::VectorSize, op->operands[0], op->operands[1], &effects_.of(op).writes});
+                known.push_back({op->is(Opcode::Store) ? Opcode::Load : Opcode::VectorSize, op->operands[0],
+                                 op->operands[1], &effects_.of(op).writes});
         }
     }
 

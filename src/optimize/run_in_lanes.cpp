@@ -20,16 +20,25 @@ using analysis::Shape;
 
 class Widener {
 public:
-    Widener(Module& module, Op* loop, const analysis::PointsTo& points_to, const analysis::Shapes& shapes, const Builder& outside)
-        : module_(module), loop_(loop), points_to_(points_to), shapes_(shapes), outside_(outside), builder_(outside), cloner_(module) {}
+    Widener(Module& module, Op* loop, const analysis::PointsTo& points_to, const analysis::Shapes& shapes,
+            const Builder& outside)
+        : module_(module),
+          loop_(loop),
+          points_to_(points_to),
+          shapes_(shapes),
+          outside_(outside),
+          builder_(outside),
+          cloner_(module) {}
 
     void run() {
         Values operands = {loop_->operands[0], loop_->operands[1]};
         for (const Value* sum : loop_->results) operands.push_back(splat(outside_, module_.zero(sum->type)));
         Block* body = builder_.region([&] {
             Value* first = module_.add_argument(builder_.block, loop_->index()->type, loop_->index()->name);
-            for (Value* sum : loop_->carried()) cloner_.map(sum, module_.add_argument(builder_.block, lanes(sum->type), sum->name));
-            Value* present = mask_ = builder_.emit(Opcode::Present, {first, loop_->operands[1]}, lanes(module_.types.boolean()))->result();
+            for (Value* sum : loop_->carried())
+                cloner_.map(sum, module_.add_argument(builder_.block, lanes(sum->type), sum->name));
+            Value* present = mask_ =
+                builder_.emit(Opcode::Present, {first, loop_->operands[1]}, lanes(module_.types.boolean()))->result();
             present->name = "present";
             Value* one = strides_[loop_->index()] = module_.integer(first->type, 1);
             cloner_.map(loop_->index(), shapes_.of(loop_->index()) == Shape::Strided ? first : ramp(first, one));
@@ -55,9 +64,12 @@ public:
 private:
     const Type* lanes(const Type* type) { return module_.types.lanes(type); }
     Value* splat(const Builder& builder, Value* value) {
-        return value->is_undefined ? module_.undefined(lanes(value->type)) : builder.emit(Opcode::Splat, {value}, lanes(value->type))->result();
+        return value->is_undefined ? module_.undefined(lanes(value->type))
+                                   : builder.emit(Opcode::Splat, {value}, lanes(value->type))->result();
     }
-    Value* ramp(Value* first, Value* stride) { return builder_.emit(Opcode::Ramp, {first, stride}, lanes(first->type))->result(); }
+    Value* ramp(Value* first, Value* stride) {
+        return builder_.emit(Opcode::Ramp, {first, stride}, lanes(first->type))->result();
+    }
 
     /// The layout in lanes of a private object, or of a part of it.
     const Type* layout(const Type* type, int object) {
@@ -72,7 +84,9 @@ private:
 
     const Type* type_of(const Value* value) {
         if (shapes_.of(value) == Shape::Varying) return lanes(value->type);
-        return shapes_.is_private(value) ? module_.types.pointer(layout(value->type->element, *points_to_.of(value).begin())) : value->type;
+        return shapes_.is_private(value)
+                   ? module_.types.pointer(layout(value->type->element, *points_to_.of(value).begin()))
+                   : value->type;
     }
 
     Value* varying(Value* value) {
@@ -94,11 +108,16 @@ private:
         for (Op* op : block->ops) {
             builder_.origin = op->origin;
             builder_.reverses = op->reverses;
-            if (op->is(Opcode::If) && !shapes_.is_uniform(op->operands[0])) widen_divergent(op);
-            else if (!op->regions.empty()) widen_uniform_regions(op);
-            else if (op->is(Opcode::Store) || op->is(Opcode::AddTo)) widen_write(op);
-            else if (op->is(Opcode::Load) && !shapes_.is_uniform(op->operands[0])) widen_gather(op);
-            else widen_simple(op);
+            if (op->is(Opcode::If) && !shapes_.is_uniform(op->operands[0]))
+                widen_divergent(op);
+            else if (!op->regions.empty())
+                widen_uniform_regions(op);
+            else if (op->is(Opcode::Store) || op->is(Opcode::AddTo))
+                widen_write(op);
+            else if (op->is(Opcode::Load) && !shapes_.is_uniform(op->operands[0]))
+                widen_gather(op);
+            else
+                widen_simple(op);
         }
     }
 
@@ -111,12 +130,15 @@ private:
             if (!shapes_.is_uniform(op->operands[0])) copy->operands[0] = varying(op->operands[0]);
             for (std::size_t i = 1; i < 3; ++i) copy->operands[i] = as(op->operands[i], copy->result()->type);
         } else if (shape == Shape::Varying && !op->is(Opcode::Load)) {
-            std::ranges::transform(op->operands, copy->operands.begin(), [&](Value* operand) { return varying(operand); });
+            std::ranges::transform(op->operands, copy->operands.begin(),
+                                   [&](Value* operand) { return varying(operand); });
             if (op->result()->type->is_int() && (op->is(Opcode::Div) || op->is(Opcode::Rem)) && !is_speculatable(op))
-                copy->operands[1] = builder_.select(mask_, copy->operands[1], splat(builder_, module_.integer(op->result()->type, 1)));
+                copy->operands[1] =
+                    builder_.select(mask_, copy->operands[1], splat(builder_, module_.integer(op->result()->type, 1)));
         } else if (is_comparison(op->code)) {
             const Type* type = type_of(op->operands[op->operands[0]->is_constant() ? 1 : 0]);
-            std::ranges::transform(op->operands, copy->operands.begin(), [&](Value* operand) { return as(operand, type); });
+            std::ranges::transform(op->operands, copy->operands.begin(),
+                                   [&](Value* operand) { return as(operand, type); });
         }
         builder_.append(copy);
     }
@@ -135,8 +157,9 @@ private:
     void widen_gather(const Op* op) {
         Value* address = op->operands[0];
         const Type* type = type_of(op->result());
-        Op* load = shapes_.of(address) == Shape::Strided ? builder_.emit(Opcode::LoadStrided, {cloner_(address), strides_.at(address), mask_}, type)
-                                                         : builder_.emit(Opcode::Gather, {cloner_(address), mask_}, type);
+        Op* load = shapes_.of(address) == Shape::Strided
+                       ? builder_.emit(Opcode::LoadStrided, {cloner_(address), strides_.at(address), mask_}, type)
+                       : builder_.emit(Opcode::Gather, {cloner_(address), mask_}, type);
         load->read_only = true;
         load->result()->name = op->result()->name;
         cloner_.map(op->result(), load->result());
@@ -144,11 +167,14 @@ private:
 
     /// The per-lane sums that cover a uniform address; null if it is not an offset from outside the loop.
     Value* sums_for(Value* address) {
-        while (address->defined_by(Opcode::Index) && (is_defined_in(address, loop_) || address->op->operands[1]->is_constant())) address = address->op->operands[0];
+        while (address->defined_by(Opcode::Index) &&
+               (is_defined_in(address, loop_) || address->op->operands[1]->is_constant()))
+            address = address->op->operands[0];
         if (is_defined_in(address, loop_)) return nullptr;
         Value*& sums = sums_[address];
         if (!sums) {
-            sums = outside_.emit(Opcode::OpenSums, {address}, module_.types.pointer(lanes(address->type->element)))->result();
+            sums = outside_.emit(Opcode::OpenSums, {address}, module_.types.pointer(lanes(address->type->element)))
+                       ->result();
             sums->name = address->name.empty() ? "sums" : address->name + "_sums";
         }
         return sums;
@@ -158,9 +184,12 @@ private:
         Value* address = cloner_(op->operands[0]);
         Value* amount = varying(op->operands[1]);
         const Shape shape = shapes_.of(op->operands[0]);
-        if (shape == Shape::Varying) builder_.emit(Opcode::ScatterAdd, {address, amount, mask_});
-        else if (shape == Shape::Strided) builder_.emit(Opcode::AddStrided, {address, strides_.at(op->operands[0]), amount, mask_});
-        else if (Value* sums = sums_for(op->operands[0])) builder_.emit(Opcode::AddToSums, {sums, address, amount, mask_});
+        if (shape == Shape::Varying)
+            builder_.emit(Opcode::ScatterAdd, {address, amount, mask_});
+        else if (shape == Shape::Strided)
+            builder_.emit(Opcode::AddStrided, {address, strides_.at(op->operands[0]), amount, mask_});
+        else if (Value* sums = sums_for(op->operands[0]))
+            builder_.emit(Opcode::AddToSums, {sums, address, amount, mask_});
         else {
             const Type* type = op->operands[1]->type;
             Value* live = builder_.select(mask_, amount, splat(builder_, module_.zero(type)));
@@ -173,7 +202,9 @@ private:
         Value* address = cloner_(op->operands[0]);
         Value* value = as(op->operands[1], address->type->element);
         if (shapes_.needs_mask(op))
-            value = builder_.select(mask_, value, op->is(Opcode::Store) ? builder_.load(address) : splat(builder_, module_.zero(op->operands[1]->type)));
+            value = builder_.select(
+                mask_, value,
+                op->is(Opcode::Store) ? builder_.load(address) : splat(builder_, module_.zero(op->operands[1]->type)));
         builder_.emit(op->code, {address, value});
     }
 
@@ -194,7 +225,8 @@ private:
         std::vector<Block*> regions;
         for (const Block* region : op->regions)
             regions.push_back(builder_.region([&] {
-                for (Value* argument : region->arguments) cloner_.map(argument, module_.add_argument(builder_.block, type_of(argument), argument->name));
+                for (Value* argument : region->arguments)
+                    cloner_.map(argument, module_.add_argument(builder_.block, type_of(argument), argument->name));
                 widen_region(op, region);
             }));
         builder_.reverses = op->reverses;
@@ -222,9 +254,10 @@ private:
         }
         mask_ = outer;
         for (std::size_t i = 0; i < op->results.size(); ++i) {
-            Value* merged = op->regions[0]->yields[i]->is_undefined   ? arms[1]->results[i]
-                            : op->regions[1]->yields[i]->is_undefined ? arms[0]->results[i]
-                                                                      : builder_.select(condition, arms[0]->results[i], arms[1]->results[i]);
+            Value* merged = op->regions[0]->yields[i]->is_undefined ? arms[1]->results[i]
+                            : op->regions[1]->yields[i]->is_undefined
+                                ? arms[0]->results[i]
+                                : builder_.select(condition, arms[0]->results[i], arms[1]->results[i]);
             merged->name = op->results[i]->name;
             cloner_.map(op->results[i], merged);
         }

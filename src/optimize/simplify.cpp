@@ -18,13 +18,15 @@ bool is_pure(const Op* op) { return info(op->code).effect == Effect::None || inf
 bool is_trivial(const Block* block) {
     constexpr std::size_t most = 4;
     return block->ops.size() <= most && std::ranges::all_of(block->ops, [](const Op* op) {
-               return is_comparison(op->code) || is_address_step(op) || op->is(Opcode::And) || op->is(Opcode::Or) || op->is(Opcode::Not);
+               return is_comparison(op->code) || is_address_step(op) || op->is(Opcode::And) || op->is(Opcode::Or) ||
+                      op->is(Opcode::Not);
            });
 }
 
 bool may_select_a_slot(Value* address) {
     const Op* select = address->defined_by(Opcode::Select);
-    return select ? may_select_a_slot(select->operands[1]) || may_select_a_slot(select->operands[2]) : base_of(address)->defined_by(Opcode::Slot) != nullptr;
+    return select ? may_select_a_slot(select->operands[1]) || may_select_a_slot(select->operands[2])
+                  : base_of(address)->defined_by(Opcode::Slot) != nullptr;
 }
 
 class Simplifier {
@@ -47,8 +49,10 @@ private:
     Value* refine(Value* value) {
         value = resolve(value);
         Value* better = value;
-        if (const auto truth = known_.find(value); truth != known_.end()) better = module_.boolean(truth->second);
-        else if (const Op* op = value->op; op && (op->is(Opcode::Select) || op->is(Opcode::If)) && known_.contains(op->operands[0])) {
+        if (const auto truth = known_.find(value); truth != known_.end())
+            better = module_.boolean(truth->second);
+        else if (const Op* op = value->op;
+                 op && (op->is(Opcode::Select) || op->is(Opcode::If)) && known_.contains(op->operands[0])) {
             const std::size_t arm = known_[op->operands[0]] ? 0 : 1;
             const auto number = static_cast<std::size_t>(std::ranges::find(op->results, value) - op->results.begin());
             Value* chosen = resolve(op->is(Opcode::If) ? op->regions[arm]->yields[number] : op->operands[1 + arm]);
@@ -82,18 +86,23 @@ private:
         if (is_pure(op)) return visit_pure(builder, op);
         if (op->is(Opcode::If)) return visit_if(builder, op);
         if (op->is_loop()) return visit_loop(builder, op);
-        if ((op->is(Opcode::Free) && op->operands[0]->is_constant()) || (op->is(Opcode::AddTo) && op->operands[1]->equals(0))) return supersede({}, {});
+        if ((op->is(Opcode::Free) && op->operands[0]->is_constant()) ||
+            (op->is(Opcode::AddTo) && op->operands[1]->equals(0)))
+            return supersede({}, {});
         if (op->is(Opcode::Load) && op->operands[0]->defined_by(Opcode::Select) && may_select_a_slot(op->operands[0])) {
             // As after std::max: loading in each arm frees the slots for promotion.
             const Values choice = op->operands[0]->op->operands;
-            return supersede(op->results, Values{builder.choose(choice[0], [&] { return builder.load(choice[1]); }, [&] { return builder.load(choice[2]); })});
+            return supersede(op->results, Values{builder.choose(
+                                              choice[0], [&] { return builder.load(choice[1]); },
+                                              [&] { return builder.load(choice[2]); })});
         }
         builder.append(op);
     }
 
     void visit_pure(const Builder& builder, Op* op) {
         if (Value* folded = fold(builder, *op, op->result()->type)) return supersede(op->results, Values{folded});
-        const auto [entry, is_new] = available_.emplace(Key{op->code, op->operands, op->result()->type, op->field, op->math, op->text}, op->result());
+        const auto [entry, is_new] = available_.emplace(
+            Key{op->code, op->operands, op->result()->type, op->field, op->math, op->text}, op->result());
         if (!is_new) return supersede(op->results, Values{entry->second});
         scope_.push_back(entry);
         builder.append(op);
@@ -104,15 +113,20 @@ private:
         constexpr std::ptrdiff_t farthest = 16;
         auto at = block->ops.rbegin();
         while (at != block->ops.rend() && at - block->ops.rbegin() < farthest && is_speculatable(*at)) ++at;
-        if (at == block->ops.rend() || !(*at)->is(Opcode::If) || (*at)->operands[0] != op->operands[0] || (*at)->reverses != op->reverses) return;
+        if (at == block->ops.rend() || !(*at)->is(Opcode::If) || (*at)->operands[0] != op->operands[0] ||
+            (*at)->reverses != op->reverses)
+            return;
         Op* earlier = *at;
-        const auto depends = [&](const Op* between) { return std::ranges::any_of(between->operands, [&](const Value* value) { return value->op == earlier; }); };
+        const auto depends = [&](const Op* between) {
+            return std::ranges::any_of(between->operands, [&](const Value* value) { return value->op == earlier; });
+        };
         if (std::any_of(block->ops.rbegin(), at, depends)) return;
         block->ops.erase(std::next(at).base());
         for (std::size_t arm = 0; arm < 2; ++arm) {
             const Block* first = earlier->regions[arm];
             Block* second = op->regions[arm];
-            for (std::size_t i = 0; i < earlier->results.size(); ++i) earlier->results[i]->replacement = first->yields[i];
+            for (std::size_t i = 0; i < earlier->results.size(); ++i)
+                earlier->results[i]->replacement = first->yields[i];
             resolve_all(second);
             for (Value* result : earlier->results) result->replacement = nullptr;
             for (Op* moved : first->ops) moved->parent = second;

@@ -54,7 +54,8 @@ private:
     bool names_a_part(const Use& use) const {
         if (!use.op) return false;
         if (analysis::is_access(use) || is_vector_op(use.op)) return true;
-        if (use.op->is(Opcode::Decay)) return is_used_by_elements(use.op->result(), use.op->operands[0]->type->element->length);
+        if (use.op->is(Opcode::Decay))
+            return is_used_by_elements(use.op->result(), use.op->operands[0]->type->element->length);
         if (!use.op->is(Opcode::Field)) return false;
         const Type* part = use.op->result()->type->element;
         return part->is(TypeKind::Array) || part->is(TypeKind::Vector) || is_used_by_parts(use.op->result());
@@ -62,21 +63,26 @@ private:
 
     bool is_used_by_elements(const Value* first, std::int64_t length) const {
         return length <= longest_split_array && std::ranges::all_of(uses_.of(first), [&](const Use& use) {
-                   if (!use.op || !use.op->is(Opcode::Index)) return names_a_part(use) || (use.op && use.op->is(Opcode::Free));
+                   if (!use.op || !use.op->is(Opcode::Index))
+                       return names_a_part(use) || (use.op && use.op->is(Opcode::Free));
                    const Value* by = use.op->operands[1];
-                   return by->is_constant() && by->integer >= 0 && by->integer < length && is_used_by_parts(use.op->result());
+                   return by->is_constant() && by->integer >= 0 && by->integer < length &&
+                          is_used_by_parts(use.op->result());
                });
     }
 
     /// A vector is split if only vector operations use it, and it is swapped only with others that are split.
     void choose_vectors(const Block* body) {
         walk(body, [&](const Op* op) {
-            if (op->is(Opcode::Slot) && !op->zeroed && op->result()->type->element->is(TypeKind::Vector) && is_used_by_parts(op->result())) vectors_[op->result()] = {};
+            if (op->is(Opcode::Slot) && !op->zeroed && op->result()->type->element->is(TypeKind::Vector) &&
+                is_used_by_parts(op->result()))
+                vectors_[op->result()] = {};
         });
         for (bool shrunk = true; shrunk;) {
             shrunk = false;
             walk(body, [&](const Op* op) {
-                if (op->is(Opcode::VectorSwap) && vectors_.contains(op->operands[0]) != vectors_.contains(op->operands[1]))
+                if (op->is(Opcode::VectorSwap) &&
+                    vectors_.contains(op->operands[0]) != vectors_.contains(op->operands[1]))
                     shrunk = vectors_.erase(op->operands[0]) + vectors_.erase(op->operands[1]) > 0;
             });
         }
@@ -92,7 +98,8 @@ private:
         }
     }
 
-    void split_elements(const Builder& builder, Value* first, const std::string& name, std::map<std::int64_t, Value*>& parts) {
+    void split_elements(const Builder& builder, Value* first, const std::string& name,
+                        std::map<std::int64_t, Value*>& parts) {
         const auto part = [&](std::int64_t number) {
             Value*& slot = parts[number];
             if (!slot) slot = builder.slot(first->type->element, part_name(name, std::to_string(number)));
@@ -109,13 +116,16 @@ private:
         std::map<std::int64_t, Value*> parts;
         if (op->is(Opcode::Alloc)) {
             const Value* count = op->operands[0];
-            if (!count->is_constant() || count->integer < 1 || !is_used_by_elements(address, count->integer)) return false;
+            if (!count->is_constant() || count->integer < 1 || !is_used_by_elements(address, count->integer))
+                return false;
             split_elements(builder, address, address->name, parts);
         } else if (const auto vector = vectors_.find(address); vector != vectors_.end()) {
             const Type* size = module_.types.size_type();
-            vector->second = {builder.slot(module_.types.pointer(type->element), address->name), builder.slot(size, part_name(address->name, "size")),
+            vector->second = {builder.slot(module_.types.pointer(type->element), address->name),
+                              builder.slot(size, part_name(address->name, "size")),
                               builder.slot(size, part_name(address->name, "capacity"))};
-            for (const Value* part : {vector->second.data, vector->second.size, vector->second.capacity}) part->op->zeroed = true;
+            for (const Value* part : {vector->second.data, vector->second.size, vector->second.capacity})
+                part->op->zeroed = true;
         } else if (type->is(TypeKind::Record) && is_used_by_parts(address)) {
             split_record(builder, address);
         } else if (type->is(TypeKind::Array) && is_used_by_parts(address)) {
@@ -134,7 +144,8 @@ private:
             case Opcode::VectorCapacity: return replace(op->result(), builder.load(vector.capacity));
             case Opcode::VectorSetSize: return builder.store(vector.size, op->operands[1]);
             case Opcode::VectorAllocate:
-                builder.store(vector.data, builder.emit(Opcode::Alloc, {op->operands[1]}, vector.data->type->element)->result());
+                builder.store(vector.data,
+                              builder.emit(Opcode::Alloc, {op->operands[1]}, vector.data->type->element)->result());
                 return builder.store(vector.capacity, op->operands[1]);
             case Opcode::VectorRelease:
                 builder.emit(Opcode::Free, {builder.load(vector.data)});

@@ -44,15 +44,16 @@ inline Lanes<T> digamma(Lanes<T> x) {
     return Lanes<T>::generate([&](int lane) { return adjoin::digamma(x[lane]); });
 }
 
-#define ADJOIN_EACH_LANE(name)                                                                       \
-    template <class T, class... More>                                                                \
-    inline Lanes<T> name(Lanes<T> x, More... more) {                                                 \
+#define ADJOIN_EACH_LANE(name)                                                                  \
+    template <class T, class... More>                                                           \
+    inline Lanes<T> name(Lanes<T> x, More... more) {                                            \
         return Lanes<T>::generate([&](int lane) { return std::name(x[lane], more[lane]...); }); \
     }
 
 // A float is computed as a double, which is at least as exact.
-#define ADJOIN_FROM_LIBMVEC(name)                                                                  \
-    Register<double> libmvec_##name(Register<double>) noexcept __asm__(ADJOIN_VECTOR_ABI #name) __attribute__((const)); \
+#define ADJOIN_FROM_LIBMVEC(name)                                                                     \
+    Register<double> libmvec_##name(Register<double>) noexcept __asm__(ADJOIN_VECTOR_ABI #name)       \
+        __attribute__((const));                                                                       \
     inline Lanes<double> name(Lanes<double> x) { return Lanes<double>::from(libmvec_##name(x.raw)); } \
     inline Lanes<float> name(Lanes<float> x) { return convert<float>(name(convert<double>(x))); }
 

@@ -22,7 +22,8 @@ inline Lanes<Result> step(Lanes<T*> pointers, const Part& part) {
     // Lanes outside the mask may hold any address, so the offset is measured on storage of our own.
     alignas(T) static unsigned char sample[sizeof(T)];
     T* whole = static_cast<T*>(static_cast<void*>(sample));
-    return Lanes<Result>::from(pointers.raw + (reinterpret_cast<std::uintptr_t>(part(whole)) - reinterpret_cast<std::uintptr_t>(whole)));
+    return Lanes<Result>::from(
+        pointers.raw + (reinterpret_cast<std::uintptr_t>(part(whole)) - reinterpret_cast<std::uintptr_t>(whole)));
 }
 
 template <class T>
@@ -64,8 +65,10 @@ public:
     void add(T* target, Lanes<T> values, Mask mask) {
         const auto offset = static_cast<std::size_t>(target - first_);
         values = select(mask, values, Lanes<T>(0));
-        if (offset >= count_ && !grow(offset)) *target += total(values);
-        else sums_[offset] += values;
+        if (offset >= count_ && !grow(offset))
+            *target += total(values);
+        else
+            sums_[offset] += values;
     }
 
     void close() {

@@ -42,12 +42,14 @@ using Mask = Lanes<bool>;
 
 /// How a lane is stored: truth as all ones or all zeros, and a pointer as its address.
 template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t, std::conditional_t<std::is_pointer_v<T>, std::uintptr_t, T>>;
+using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t,
+                                  std::conditional_t<std::is_pointer_v<T>, std::uintptr_t, T>>;
 
 #if ADJOIN_VECTORS
 template <class T>
 struct RegisterOf {
-    typedef T Type __attribute__((vector_size(lane_count * sizeof(T))));  // NOLINT(modernize-use-using): GCC needs a typedef here.
+    typedef T Type
+        __attribute__((vector_size(lane_count * sizeof(T))));  // NOLINT(modernize-use-using): GCC needs a typedef here.
 };
 template <class T>
 using Register = typename RegisterOf<Stored<T>>::Type;
@@ -96,11 +98,13 @@ public:
 #else
         const Stored<T> value = raw;
 #endif
-        if constexpr (std::is_pointer_v<T>) return reinterpret_cast<T>(value);  // NOLINT(performance-no-int-to-ptr)
-        else return static_cast<T>(value);
+        if constexpr (std::is_pointer_v<T>)
+            return reinterpret_cast<T>(value);  // NOLINT(performance-no-int-to-ptr)
+        else
+            return static_cast<T>(value);
     }
 
-#define ADJOIN_ARITHMETIC(op)                                                     \
+#define ADJOIN_ARITHMETIC(op)                                                   \
     friend Lanes operator op(Lanes a, Lanes b) { return from(a.raw op b.raw); } \
     Lanes& operator op##=(Lanes b) { return *this = *this op b; }
     ADJOIN_ARITHMETIC(+)
@@ -130,9 +134,12 @@ public:
 
 private:
     static Stored<T> encode(T value) {
-        if constexpr (std::is_pointer_v<T>) return reinterpret_cast<std::uintptr_t>(value);
-        else if constexpr (std::is_same_v<T, bool>) return value ? -1 : 0;
-        else return value;
+        if constexpr (std::is_pointer_v<T>)
+            return reinterpret_cast<std::uintptr_t>(value);
+        else if constexpr (std::is_same_v<T, bool>)
+            return value ? -1 : 0;
+        else
+            return value;
     }
 
     template <class Make, int... lanes>
@@ -170,9 +177,12 @@ inline Lanes<T> select(Mask mask, Lanes<T> a, Lanes<T> b) {
 
 template <class To, class From>
 inline Lanes<To> convert(Lanes<From> from) {
-    if constexpr (std::is_same_v<To, bool>) return from != From(0);
-    else if constexpr (std::is_same_v<From, bool>) return select(from, Lanes<To>(1), Lanes<To>(0));
-    else return Lanes<To>::from(convert_register<Register<To>>(from.raw));
+    if constexpr (std::is_same_v<To, bool>)
+        return from != From(0);
+    else if constexpr (std::is_same_v<From, bool>)
+        return select(from, Lanes<To>(1), Lanes<To>(0));
+    else
+        return Lanes<To>::from(convert_register<Register<To>>(from.raw));
 }
 
 /// One bit for each lane of the mask.
@@ -200,7 +210,8 @@ inline auto ramp(T first, Stride stride) {
     auto step = static_cast<Bits>(stride);
     if constexpr (std::is_pointer_v<T>) step *= sizeof(*first);
     const auto offsets = Lanes<Bits>::generate([](int lane) { return static_cast<Bits>(lane); }) * step;
-    return Result::from(convert_register<decltype(Result::raw)>(convert_register<Register<Bits>>(splat(first).raw) + offsets.raw));
+    return Result::from(
+        convert_register<decltype(Result::raw)>(convert_register<Register<Bits>>(splat(first).raw) + offsets.raw));
 }
 
 /// The lanes whose iteration exists, when the first lane's is `first` and the loop ends before `end`.
