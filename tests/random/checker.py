@@ -109,12 +109,22 @@ class Checker:
         first = outcome.failures[0]
         if outcome.points and all(len(failure.programs) == 1 for failure in outcome.failures):
             return outcome
-        part = first.programs if len(first.programs) == 1 else programs[:len(programs) // 2]
+        part = self.suspects(first) if len(first.programs) > 1 else first.programs
         narrowed = self.check(part)
         narrowed.add(self.check([program for program in programs if program not in part]))
         if not narrowed.failures:
             narrowed.failures.append(Failure(first.kind, first.message, tuple(programs)))
         return narrowed
+
+    def suspects(self, failure: Failure) -> Sequence[Program]:
+        """Some of the failure's programs, to be checked apart. Where Adjoin itself fails, it alone can find one."""
+        programs = failure.programs
+        if failure.kind not in ("refusal", "adjoin-crash"):
+            return programs[:len(programs) // 2]
+        with tempfile.TemporaryDirectory(dir=self.folder) as name:
+            while half := len(programs) // 2:
+                programs = programs[:half] if self.differentiate(programs[:half], Path(name)) else programs[half:]
+        return programs
 
     def attempt(self, programs: Sequence[Program], run: bool = True) -> Outcome:
         with tempfile.TemporaryDirectory(dir=self.folder) as name:

@@ -36,8 +36,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cxx", type=executable, default="c++", help="the compiler (default: c++)")
     parser.add_argument("--flags", default="", help="flags for generated code; write one alone as --flags=-O2")
     parser.add_argument("--jobs", type=int, default=1, metavar="J", help="batches checked at once (default: 1)")
-    parser.add_argument("--batch", type=int, default=40, metavar="B",
-                        help="programs in one file (default: 40); with 1, Adjoin's analyses are at their sharpest")
+    parser.add_argument("--batch", type=int, default=100, metavar="B",
+                        help="programs in one file (default: 100); with 1, Adjoin's analyses are at their sharpest")
     parser.add_argument("--keep", type=Path, default=Path("random-failures"), metavar="DIR",
                         help="where failing programs go (default: random-failures)")
     parser.add_argument("--shrink", action="store_true", help="shrink the first failure of each kind")
