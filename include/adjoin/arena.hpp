@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "cells.hpp"
+#include "hints.hpp"
 
 namespace adjoin {
 namespace detail {
@@ -47,7 +48,7 @@ public:
         std::byte* top = nullptr;
     };
 
-    std::byte* take(std::size_t size, std::size_t alignment) {
+    ADJOIN_INLINE std::byte* take(std::size_t size, std::size_t alignment) {
         std::size_t padding = (0 - reinterpret_cast<std::uintptr_t>(top_)) & (alignment - 1);
         if (size + padding > static_cast<std::size_t>(end_ - top_)) {
             advance(size);
@@ -77,7 +78,7 @@ private:
         std::byte* previous_top = nullptr;
     };
 
-    void advance(std::size_t needed) {
+    ADJOIN_COLD void advance(std::size_t needed) {
         constexpr std::size_t smallest = std::size_t(1) << 18U;
         constexpr std::size_t most_doublings = 8;
         if (used_ == chunks_.size()) chunks_.emplace_back();
@@ -147,7 +148,7 @@ public:
 
     /// Room for `count` objects until the enclosing Rewind ends. A negative count means none.
     template <class T, class Count>
-    T* reserve(Count count) {
+    ADJOIN_INLINE T* reserve(Count count) {
         const std::size_t length = count > 0 ? static_cast<std::size_t>(count) : 0;
         // Even an empty array has an address, because null means that there is no shadow.
         void* bytes = memory_.arrays.take(std::max<std::size_t>(detail::size_of<T>(length), 1), alignof(T));
@@ -233,9 +234,13 @@ private:
         return std::get<Cells<T>>(*cells_);
     }
 
-    void rewind(detail::Stack::Mark mark, std::size_t owed) {
-        for (; owed_.size() > owed; owed_.pop_back())
+    ADJOIN_COLD void destroy_owed(std::size_t keep) {
+        for (; owed_.size() > keep; owed_.pop_back())
             if (owed_.back().destroy) owed_.back().destroy(owed_.back().first, owed_.back().count);
+    }
+
+    void rewind(detail::Stack::Mark mark, std::size_t owed) {
+        if (owed_.size() > owed) destroy_owed(owed);
         memory_.arrays.rewind(mark);
     }
 

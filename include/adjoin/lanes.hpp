@@ -3,4 +3,5 @@
 
 #include "lanes/math.hpp"
 #include "lanes/memory.hpp"
+#include "lanes/sums.hpp"
 #include "lanes/values.hpp"

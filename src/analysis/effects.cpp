@@ -11,11 +11,12 @@ namespace {
 
 bool merge(Footprint& into, const Footprint& from) {
     const std::size_t before = into.reads.size() + into.writes.size();
-    const bool starts_throwing = from.may_throw && !into.may_throw;
+    const bool gains_a_flag = (from.may_throw && !into.may_throw) || (from.may_free && !into.may_free);
+    into.may_free = into.may_free || from.may_free;
     into.reads.add(from.reads);
     into.writes.add(from.writes);
     into.may_throw = into.may_throw || from.may_throw;
-    return starts_throwing || into.reads.size() + into.writes.size() != before;
+    return gains_a_flag || into.reads.size() + into.writes.size() != before;
 }
 
 }  // namespace
@@ -69,6 +70,7 @@ Footprint Effects::direct(const Op* op) const {
         add(footprint.writes, points_to_.of(op->operands[0]), nullptr);
     else
         footprint.may_throw = true;
+    footprint.may_free = op->is(Opcode::Free) || op->is(Opcode::VectorRelease) || op->is(Opcode::VectorSetSize);
     if (op->is(Opcode::VectorSwap)) access(footprint.writes, op->operands[1]);
     if (op->is(Opcode::VectorRelease) || op->is(Opcode::VectorSetSize))
         add(footprint.writes, points_to_.held_at(op->operands[0]), nullptr);

@@ -28,6 +28,7 @@ struct Footprint {
     Places writes;
     /// It may leave the function early, or has another effect that is no write.
     bool may_throw = false;
+    bool may_free = false;
 };
 
 class Effects {

@@ -4,10 +4,32 @@
 #include <ranges>
 
 #include "ir/clone.h"
+#include "ir/names.h"
 
 namespace adjoin::autodiff {
 
 using namespace ir;
+
+/// Whether a loop keeps one record for each iteration, which reads best. A simple inner loop vectorises
+/// better with an array for each value, and so does any loop that may run in lanes.
+static bool keeps_records(const Op* loop) {
+    for (const Op* outer = loop; outer; outer = enclosing_loop(outer->parent))
+        if (outer->plan != LoopPlan::Store) return false;
+    bool is_simple = true;
+    walk(loop->body(),
+         [&](const Op* op) { is_simple = is_simple && !op->is_loop() && !op->callee && !op->is(Opcode::Math); });
+    return !is_simple;
+}
+
+/// A name that no other residual of the block has, which the value takes too.
+static std::string distinct_name(Value* value, std::map<std::string, int>& taken) {
+    std::string name = suggest_name(value);
+    const int earlier = taken[name]++;
+    if (name.empty() || earlier == 0) return name;
+    name += static_cast<char>('b' + std::min(earlier - 1, 'z' - 'b'));
+    name.insert(name.size() - 1, "_");
+    return (value->name.empty() ? value->hint : value->name) = name;
+}
 
 void insert_before(const Op* op, Block* from) {
     for (Op* moved : from->ops) moved->parent = op->parent;
@@ -17,9 +39,9 @@ void insert_before(const Op* op, Block* from) {
 }
 
 void Residuals::open(Block* forward, Block* reverse) {
-    Builder builder(module_, module_.new_block(), forward->owner ? forward->owner->origin : nullptr);
+    Builder builder(module_, module_.new_block());
     builder.reverses = true;
-    mirrors_.emplace(forward, Mirror{reverse, builder, {}});
+    mirrors_.emplace(forward, Mirror{reverse, builder, {}, {}});
 }
 
 const Builder* Residuals::prologue(const Block* forward) const {
@@ -32,24 +54,38 @@ void Residuals::close(Block* forward) {
     const std::vector<Op*>& first = mirror.prologue.block->ops;
     for (Op* op : first) op->parent = mirror.reverse;
     mirror.reverse->ops.insert(mirror.reverse->ops.begin(), first.begin(), first.end());
-    const Builder builder(module_, forward, mirror.prologue.origin);
+    const Builder builder(module_, forward);
     for (Value* value : std::views::reverse(mirror.pushed)) builder.emit(Opcode::Push, {value});
     mirrors_.erase(forward);
 }
 
-/// Whether the value can be had again without storing anything more in each iteration of its loop.
-bool Residuals::is_cheap(const Value* value, int depth) const {
-    constexpr int deepest = 8;
+bool Residuals::can_recompute(const Value* value) const {
     const Op* op = value->op;
-    if (!op || depth > deepest || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float()))
-        return false;
-    if (info(op->code).effect > Effect::Traps && !repeatable_.contains(op)) return false;
-    // Addresses tend to share their indices and bases, so those are the better things to store.
-    if (is_address_step(op) && depth == 0) return true;
-    return std::ranges::all_of(op->operands, [&](const Value* operand) {
-        return !mirrors_.contains(operand->block()) || recovered_.contains(operand) ||
-               enclosing_loop(operand->block()) != enclosing_loop(op->parent) || is_cheap(operand, depth + 1);
-    });
+    if (!op || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float())) return false;
+    return info(op->code).effect <= Effect::Traps || repeatable_.contains(op);
+}
+
+/// What would have to be stored in each iteration of the value's loop, were the value recomputed.
+void Residuals::collect_leaves(Value* value, int depth, std::set<const Value*>& leaves) const {
+    constexpr int deepest = 8;
+    for (Value* operand : value->op->operands) {
+        if (leaves.size() > 1) return;
+        if (!mirrors_.contains(operand->block()) || recovered_.contains(operand)) continue;
+        if (enclosing_loop(operand->block()) != enclosing_loop(value->block())) continue;
+        if (depth < deepest && can_recompute(operand))
+            collect_leaves(operand, depth + 1, leaves);
+        else
+            leaves.insert(operand);
+    }
+}
+
+/// Storing one operand in place of the value costs no more, and others may share it. A truth value is smaller, though.
+bool Residuals::is_cheap(Value* value) const {
+    if (!can_recompute(value)) return false;
+    if (is_address_step(value->op)) return true;
+    std::set<const Value*> leaves;
+    collect_leaves(value, 0, leaves);
+    return leaves.size() <= (value->type->is(TypeKind::Bool) ? 0U : 1U);
 }
 
 Value* Residuals::recover(Value* value) {
@@ -59,7 +95,7 @@ Value* Residuals::recover(Value* value) {
     Mirror& mirror = found->second;
     const Op* owner = value->block()->owner;
     Value* result = nullptr;
-    if (is_cheap(value, 0)) {
+    if (is_cheap(value)) {
         result = recompute(value, mirror);
     } else if (owner && owner->is(Opcode::For)) {
         result = store_in_array(value, mirror);
@@ -69,6 +105,7 @@ Value* Residuals::recover(Value* value) {
         mirror.pushed.push_back(value);
         result = mirror.prologue.emit(Opcode::Pop, {}, value->type)->result();
         result->name = value->name;
+        result->hint = suggest_name(value);
     }
     return recovered_[value] = result;
 }
@@ -77,38 +114,55 @@ Value* Residuals::recompute(Value* value, Mirror& mirror) {
     Op* copy = Cloner(module_).clone(value->op);
     for (Value*& operand : copy->operands) operand = recover(operand);
     copy->reverses = true;
+    copy->origin = nullptr;
     if (info(copy->code).effect == Effect::Reads) copy->read_only = true;
     mirror.prologue.append(copy);
     return copy->result();
 }
 
-Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
-    const Op* loop = value->block()->owner;
+Value* Residuals::reserve(const Op* loop, const Type* element, const std::string& name) {
     Value* low = loop->operands[0];
-    Value* high = loop->operands[1];
     const Builder before(module_, module_.new_block(), loop->origin);
     // As a signed number, the count of a loop that does not run is negative rather than huge.
     const Type* counting = low->type->is_signed || low->equals(0) ? low->type : module_.types.offset_type();
-    Value* end = before.cast(high, counting);
-    Value* array =
-        before.emit(Opcode::Reserve, {before.sub(end, before.cast(low, counting))}, module_.types.pointer(value->type))
-            ->result();
-    const Value* named =
-        value->op && value->name.empty() && value->op->is(Opcode::Load) ? base_of(value->op->operands[0]) : value;
-    array->name = named->name.starts_with("saved") ? named->name
-                  : named->name.empty()            ? "saved"
-                                                   : "saved_" + named->name;
+    Value* end = before.cast(loop->operands[1], counting);
+    Value* count = before.sub(end, before.cast(low, counting));
+    Value* array = before.emit(Opcode::Reserve, {count}, module_.types.pointer(element))->result();
+    array->name = name;
     insert_before(loop, before.block);
+    return array;
+}
 
-    const Builder forward(module_, loop->body(), value->op ? value->op->origin : loop->origin);
-    forward.store(forward.index(array, forward.sub(loop->index(), low)), value);
+Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
+    const Op* loop = value->block()->owner;
+    const std::string name = distinct_name(value, mirror.names);
+    if (!mirror.record && keeps_records(loop)) {
+        const Location* where = user_location(loop->origin);
+        const std::string line = where ? std::to_string(where->line) : "";
+        mirror.record = module_.types.declare(TypeKind::Record, "Saved" + line);
+        mirror.record->holds_residuals = true;
+        mirror.records = reserve(loop, mirror.record, "saved" + line);
+    }
+    if (mirror.record) mirror.record->fields.push_back({.name = name, .type = value->type, .spelling = ""});
+    Value* array = mirror.record ? mirror.records
+                                 : reserve(loop, value->type,
+                                           name.starts_with("saved") ? name
+                                           : name.empty()            ? "saved"
+                                                                     : "saved_" + name);
+    const std::size_t field = mirror.record ? mirror.record->fields.size() - 1 : 0;
+    const auto place = [&](const Builder& builder, Value* first, Value* index, Value* low) {
+        Value* element = builder.index(first, builder.sub(index, low));
+        return mirror.record ? builder.field(element, field) : element;
+    };
+    const Builder forward(module_, loop->body());
+    forward.store(place(forward, array, loop->index(), loop->operands[0]), value);
 
     Value* saved = recover(array);
-    Value* first = recover(low);
-    Value* loaded =
-        mirror.prologue.load(mirror.prologue.index(saved, mirror.prologue.sub(recover(loop->index()), first)));
+    Value* low = recover(loop->operands[0]);
+    Value* loaded = mirror.prologue.load(place(mirror.prologue, saved, recover(loop->index()), low));
     loaded->op->read_only = true;
     loaded->name = value->name;
+    loaded->hint = name;
     return loaded;
 }
 
@@ -116,7 +170,9 @@ Value* Residuals::hand_out(Value* value) {
     Op* branch = value->block()->owner;
     for (Block* region : branch->regions)
         region->yields.push_back(region == value->block() ? value : module_.undefined(value->type));
-    return module_.add_result(branch, value->type, value->name);
+    Value* result = module_.add_result(branch, value->type, value->name);
+    result->hint = suggest_name(value);
+    return result;
 }
 
 }  // namespace adjoin::autodiff

@@ -1,8 +1,8 @@
 // Note [Residuals]
 // The reverse sweep never restores memory. It asks here for each forward value that it needs, and gets
 // it in the cheapest way: as it is, if the sweep runs in its scope; recomputed or read again, if that
-// needs nothing stored; or else stored. A counted loop stores in one array for each value, a branch
-// hands the value out as a result, and a `while` or a helper pushes it.
+// needs nothing stored; or else stored. A counted loop stores in arrays with an element for each
+// iteration, a branch hands the value out as a result, and a `while` or a helper pushes it.
 #pragma once
 
 #include <unordered_map>
@@ -32,9 +32,16 @@ private:
         ir::Block* reverse;
         ir::Builder prologue;
         ir::Values pushed;
+        std::map<std::string, int> names;
+        /// The record that each iteration fills, and the array of them; null if each value has its own array.
+        ir::Type* record = nullptr;
+        ir::Value* records = nullptr;
     };
 
-    bool is_cheap(const ir::Value* value, int depth) const;
+    bool can_recompute(const ir::Value* value) const;
+    void collect_leaves(ir::Value* value, int depth, std::set<const ir::Value*>& leaves) const;
+    bool is_cheap(ir::Value* value) const;
+    ir::Value* reserve(const ir::Op* loop, const ir::Type* element, const std::string& name);
     ir::Value* recompute(ir::Value* value, Mirror& mirror);
     ir::Value* store_in_array(ir::Value* value, Mirror& mirror);
     ir::Value* hand_out(ir::Value* value);

@@ -5,6 +5,7 @@
 
 #include "ir/builder.h"
 #include "ir/clone.h"
+#include "ir/names.h"
 
 namespace adjoin::autodiff {
 namespace {
@@ -36,6 +37,40 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
         });
     return repeatable;
 }
+
+/// Collects the stores of passive values to local memory that holds no active value yet: they have no adjoint to clear.
+class FirstStores {
+public:
+    FirstStores(const analysis::PointsTo& points_to, const analysis::Activity& activity, analysis::Effects& effects)
+        : points_to_(points_to), activity_(activity), effects_(effects) {}
+
+    std::unordered_set<const Op*> found;
+
+    void visit(const Block* block) {
+        for (Op* op : block->ops) {
+            if (op->is_loop()) walk(op, [&](const Op* nested) { note(nested); });
+            note(op);
+            for (const Block* region : op->regions) visit(region);
+            if (!op->is(Opcode::Store) || !op->operands[1]->type->is_float() ||
+                points_to_.may_be_outside(op->operands[0]) || activity_.uses_table(op->operands[0]))
+                continue;
+            if (std::ranges::none_of(points_to_.of(op->operands[0]),
+                                     [&](int object) { return filled_.contains(object); }))
+                found.insert(op);
+        }
+    }
+
+private:
+    void note(const Op* op) {
+        if (op->callee || (op->is(Opcode::Store) && activity_.is_varied(op->operands[1])))
+            filled_.merge(effects_.of(op).writes.objects());
+    }
+
+    const analysis::PointsTo& points_to_;
+    const analysis::Activity& activity_;
+    analysis::Effects& effects_;
+    analysis::ObjectSet filled_;
+};
 
 class Shadower {
 public:
@@ -179,7 +214,9 @@ private:
             twin = builder.select(op->operands[0], shadow(op->operands[1]), shadow(op->operands[2]));
         else
             twin = mirror(builder, op);
-        if (twin->op && twin->name.empty()) twin->name = adjoint_name(op->result());
+        if (!twin->op || !twin->name.empty()) return;
+        twin->name = adjoint_name(op->result());
+        if (!op->is(Opcode::Index)) twin->hint = prefixed_name("d_", op->result());
     }
 
     void rewrite(Block* block) {
@@ -212,7 +249,10 @@ Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const a
                     analysis::Derivative kind) {
     Shadows result;
     result.repeatable = find_repeatable(module, points_to, effects);
+    FirstStores first_stores(points_to, activity, effects);
+    first_stores.visit(module.entry.function->body);
     Shadower(module, points_to, activity, kind, result).run(given);
+    for (const Op* store : first_stores.found) result.adjoints.erase(store);
     return result;
 }
 

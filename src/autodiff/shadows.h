@@ -30,6 +30,7 @@ Shadows add_shadows(ir::Module& module, const analysis::PointsTo& points_to, con
                     analysis::Effects& effects, const std::unordered_map<const ir::Value*, ir::Value*>& given,
                     analysis::Derivative kind);
 
+/// Empty unless the user named the value.
 inline std::string adjoint_name(const ir::Value* value) { return value->name.empty() ? "" : "d_" + value->name; }
 
 }  // namespace adjoin::autodiff

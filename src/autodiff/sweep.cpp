@@ -6,10 +6,18 @@
 
 #include "autodiff/partials.h"
 #include "ir/clone.h"
+#include "ir/names.h"
 
 namespace adjoin::autodiff {
 
 using namespace ir;
+
+static Value* new_adjoint(const Builder& builder, const Value* value) {
+    Value* slot = builder.slot(value->type, adjoint_name(value));
+    slot->hint = prefixed_name("d_", value);
+    slot->op->zeroed = true;
+    return slot;
+}
 
 bool SweepContext::has_reverse(Op* op) const {
     bool found = false;
@@ -25,9 +33,7 @@ Value* Sweep::slot_for(const Value* value) {
     if (slot) return slot;
     // Outside loops one slot serves the whole call, and a loop reversed at once may need it early.
     const Builder* prologue = enclosing_loop(value->block()) ? residuals_.prologue(value->block()) : nullptr;
-    slot = (prologue ? *prologue : Builder(module_, slots_)).slot(value->type, adjoint_name(value));
-    slot->op->zeroed = true;
-    return slot;
+    return slot = new_adjoint(prologue ? *prologue : Builder(module_, slots_), value);
 }
 
 void Sweep::accumulate(const Builder& builder, Value* value, Value* amount) {
@@ -171,7 +177,7 @@ void Sweep::reverse_loop(Builder& builder, Op* loop) {
     for (std::size_t i = 0; i < loop->results.size(); ++i) {
         const Value* result = loop->results[i];
         if (!context_.activity.is_active(loop->carried()[i])) continue;
-        passing.emplace_back(i, builder.slot(result->type, adjoint_name(result)));
+        passing.emplace_back(i, new_adjoint(builder, result));
         builder.store(passing.back().second, adjoint(builder, result));
     }
     Op* reversed = builder.for_each(bounds[0], bounds[1], [&](Value* index) {
@@ -194,9 +200,7 @@ void Sweep::reverse_in_place(Op* loop, const Values& seeds) {
     // Adjoints of the iteration's own values start again from zero each time.
     Block* own = module_.new_block();
     const auto add_own = [&](const Value* value) {
-        if (!context_.activity.is_active(value)) return;
-        adjoints_[value] = Builder(module_, own).slot(value->type, adjoint_name(value));
-        adjoints_[value]->op->zeroed = true;
+        if (context_.activity.is_active(value)) adjoints_[value] = new_adjoint(Builder(module_, own), value);
     };
     const std::vector<Op*> ops = body->ops;
     std::ranges::for_each(body->arguments, add_own);

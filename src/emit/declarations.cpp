@@ -43,6 +43,10 @@ Declarations::Declarations(const Module& module)
     for (const Function* function : module.functions)
         functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
     find_const();
+    lanes_ = names_.fresh("Lanes") == "Lanes" ? "Lanes" : "adjoin::Lanes";
+    const auto name_structs = [&](const Value* value) { declare(value->type); };
+    for (const Function* function : module.functions) std::ranges::for_each(function->body->arguments, name_structs);
+    walk(module, [&](const Op* op) { std::ranges::for_each(op->results, name_structs); });
     find_arena_users();
 }
 
@@ -51,6 +55,21 @@ const Parameter* Declarations::parameter(const Value* value) const {
     if (value->argument_of != body) return nullptr;
     return &module_.entry.parameters[static_cast<std::size_t>(std::ranges::find(body->arguments, value) -
                                                               body->arguments.begin())];
+}
+
+std::vector<std::string> Declarations::imports() const {
+    bool has_lanes = false;
+    std::set<const Type*> used;
+    walk(module_.entry.function->body, [&](const Op* op) {
+        has_lanes = has_lanes || op->in_lanes;
+        for (const Value* result : op->results)
+            for (const Type* type = result->type; type; type = type->element) used.insert(type);
+    });
+    std::vector<std::string> names;
+    if (has_lanes && lanes_ == "Lanes") names.emplace_back("adjoin::Lanes");
+    for (const Type* record : struct_order_)
+        if (used.contains(record)) names.push_back(detail_ + "::" + structs_.at(record).name);
+    return names;
 }
 
 void Declarations::find_arena_users() {
@@ -98,9 +117,8 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
                                               std::to_string(type->length) + "]");
         }
         case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
-        case TypeKind::Lanes: return join("adjoin::Lanes<" + declare(type->element) + ">", declarator);
-        case TypeKind::Record:
-            return join(type->is_kept ? "::" + type->spelling : detail_ + "::" + struct_for(type).name, declarator);
+        case TypeKind::Lanes: return join(lanes_ + "<" + declare(type->element) + ">", declarator);
+        case TypeKind::Record: return join(type->is_kept ? "::" + type->spelling : struct_for(type).name, declarator);
         case TypeKind::Opaque: return join("void", declarator);
         default: return join(type->name, declarator);
     }
@@ -130,7 +148,7 @@ const Declarations::Struct& Declarations::struct_for(const Type* record) {
     Struct& made = structs_[record];
     if (!made.name.empty()) return made;
     // The user's type of the same name is in another scope, so only macros and our own names can clash.
-    made.name = names_.fresh(record->name + "Data");
+    made.name = names_.fresh(record->holds_residuals ? record->name : record->name + "Data");
     Names fields(module_.entry.taken_names);
     fields.claim(made.name);
     for (const Field& field : record->fields)
@@ -141,6 +159,7 @@ const Declarations::Struct& Declarations::struct_for(const Type* record) {
 }
 
 const std::string& Declarations::field_name(const Type* record, std::size_t number) {
+    named_fields_.emplace(record, number);
     return struct_for(record).fields[number];
 }
 
@@ -170,8 +189,9 @@ void Declarations::define(const Type* type, std::set<const Type*>& defined, std:
         const Type* innermost = part;
         while (innermost->element) innermost = innermost->element;
         if (innermost->is(TypeKind::Opaque) || (innermost->is_kept && innermost->spelling.empty())) continue;
+        if (type->holds_residuals && !named_fields_.contains({type, i})) continue;
         define(part, defined, text);
-        members += "    " + declare_storage(part, field_name(type, i)) + ";\n";
+        members += "    " + declare_storage(part, struct_for(type).fields[i]) + ";\n";
     }
     text += "struct " + struct_for(type).name + " {\n" + members + "};\n\n";
 }

@@ -18,6 +18,8 @@ public:
     const ir::Module& module() const { return module_; }
     /// The namespace that holds helpers and structs.
     const std::string& detail() const { return detail_; }
+    /// The using-declarations with which the entry begins.
+    std::vector<std::string> imports() const;
     const Names& names() const { return names_; }
     const std::string& name_of(const ir::Function* function) const { return functions_.at(function); }
     bool needs_arena(const ir::Function* function) const { return with_arena_.contains(function); }
@@ -56,12 +58,14 @@ private:
     const ir::Module& module_;
     Names names_;
     std::string detail_;
+    std::string lanes_;
     std::map<const ir::Function*, std::string> functions_;
     std::set<const ir::Function*> with_arena_;
     std::unordered_set<const ir::Value*> const_;
     std::map<const ir::Type*, Struct> structs_;
     std::vector<const ir::Type*> struct_order_;
     std::map<std::pair<const ir::Type*, std::size_t>, std::string> accessors_;
+    std::set<std::pair<const ir::Type*, std::size_t>> named_fields_;
     std::string accessor_text_;
 };
 

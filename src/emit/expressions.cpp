@@ -108,8 +108,8 @@ Text Expressions::exact(const Value* value) {
 }
 
 Text Expressions::loose(const Value* value) {
-    if (const Op* splat = inlined(value, Opcode::Splat); splat && value->type->element->is_float())
-        return exact(splat->operands[0]);
+    if (const Op* splat = inlined(value, Opcode::Splat); splat && !value->type->element->is_pointer())
+        return loose(splat->operands[0]);
     if (!value->is_constant()) return exact(value);
     if (value->type->is_pointer()) return {"nullptr"};
     return value->type->is_int() && !value->type->is_enum && fits_int(value) ? number(std::to_string(value->integer))
@@ -237,8 +237,10 @@ Text Expressions::lanes_operation(const Op* op) {
                 exact(op->operands[0]).code + ", [](auto* each_) { return " + part + "; })"};
     }
     std::vector<Text> arguments;
-    for (const Value* operand : op->operands)
-        arguments.push_back(op->is(Opcode::LoadStrided) ? loose(operand) : exact(operand));
+    for (const Value* operand : op->operands) {
+        const bool is_offset = !arguments.empty() && operand->type->lane()->is_int() && !op->is(Opcode::Present);
+        arguments.push_back(is_offset ? loose(operand) : exact(operand));
+    }
     return {call("adjoin::" + std::string(info(op->code).text), arguments)};
 }
 

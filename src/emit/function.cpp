@@ -2,6 +2,7 @@
 #include "emit/function.h"
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <stdexcept>
 
@@ -26,6 +27,8 @@ public:
         const bool is_entry = &function_ == declarations_.module().entry.function;
         const std::string signature = is_entry ? entry_signature() : helper_signature();
         lines_.open("");
+        if (is_entry)
+            for (const std::string& name : declarations_.imports()) lines_.statement("using " + name);
         if (is_entry && declarations_.needs_arena(&function_)) lines_.statement("adjoin::Arena " + arena_);
         statements(function_.body);
         std::vector<Text> results;
@@ -89,6 +92,8 @@ private:
         if (expressions_.has_name(variables_.of(value)))
             return lines_.statement(expressions_.name_of(value) + " = " + code);
         const bool is_const = !variables_.of(value)->is_reassigned && !value->type->is_pointer();
+        if (value->op && info(value->op->code).effect == Effect::Creates)
+            return lines_.statement("auto* " + introduce(value) + " = " + code);
         lines_.statement((is_const ? "const " : "") + declarations_.declare(value, introduce(value)) + " = " + code);
     }
 
@@ -117,7 +122,7 @@ private:
                                            block->owner->reverses == op->reverses;
             if (!op->regions.empty() || op->callee || (starts_a_run && !repeats_its_owner)) locate(op);
             statement(op);
-            previous = op;
+            if (op->origin) previous = op;
         }
     }
 
@@ -256,7 +261,8 @@ private:
         std::vector<Move> moves;
         const auto yields = std::span(region->yields).last(op->results.size());
         for (std::size_t i = 0; i < yields.size(); ++i)
-            moves.push_back({expressions_.name_of(op->results[i]), variables_.of(op->results[i]), yields[i]});
+            if (!starts_as_zero_.contains(op->results[i]) || !yields[i]->equals(0) || std::signbit(yields[i]->real))
+                moves.push_back({expressions_.name_of(op->results[i]), variables_.of(op->results[i]), yields[i]});
         return moves;
     }
 
@@ -279,8 +285,10 @@ private:
 
     void write_if(const Op* op) {
         for (const Value* result : op->results)
-            if (!expressions_.has_name(variables_.of(result)))
+            if (!expressions_.has_name(variables_.of(result))) {
                 lines_.statement(declarations_.declare(result, introduce(result)) + "{}");
+                starts_as_zero_.insert(result);
+            }
         const Text condition = expressions_.exact(op->operands[0]);
         const bool is_inverted = is_empty(op, op->regions[0]);
         const Block* first = op->regions[is_inverted ? 1 : 0];
@@ -334,6 +342,7 @@ private:
     Expressions expressions_;
     Names names_;
     Lines lines_;
+    std::set<const Value*> starts_as_zero_;
     std::string arena_;
     std::string last_location_;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ir/names.h"
+
 namespace adjoin::emit {
 
 using namespace ir;
@@ -33,7 +35,12 @@ Variables::Variables(const Function& function, const Declarations& declarations)
 }
 
 Variable* Variables::add_variable(const Value* value) {
-    return variables_[value] = &storage_.emplace_back(Variable{value, value->name});
+    return hold(&storage_.emplace_back(Variable{value->name, suggest_name(value), value->block(), {}}), value);
+}
+
+Variable* Variables::hold(Variable* variable, const Value* value) {
+    variable->members.push_back(value);
+    return variables_[value] = variable;
 }
 
 void Variables::number(const Block* block) {
@@ -105,7 +112,7 @@ bool Variables::take_over(const Value* value, const Value* old, const Op* at, in
         return false;
     Variable* variable = variables_.at(old);
     const bool names_agree =
-        variable->hint == value->name || (!at->regions.empty() && (value->name.empty() || variable->hint.empty()));
+        variable->name == value->name || (!at->regions.empty() && (value->name.empty() || variable->name.empty()));
     if (!variable->can_be_reassigned || !names_agree || old->defined_by(Opcode::Slot) ||
         declarations_.points_to_const(old) != declarations_.points_to_const(value))
         return false;
@@ -121,9 +128,10 @@ bool Variables::take_over(const Value* value, const Value* old, const Op* at, in
         return false;
     if (std::ranges::any_of(at->results, [&](const Value* other) { return other != value && of(other) == variable; }))
         return false;
-    variables_[value] = variable;
+    hold(variable, value);
     variable->is_reassigned = true;
-    if (variable->hint.empty()) variable->hint = value->name;
+    if (variable->name.empty() && !suggest_name(value).empty()) variable->hint = suggest_name(value);
+    if (variable->name.empty()) variable->name = value->name;
     return true;
 }
 
@@ -131,21 +139,38 @@ void Variables::share_loop(Op* loop) {
     if (loop->is(Opcode::For)) add_variable(loop->index())->can_be_reassigned = false;
     for (std::size_t i = 0; i < loop->results.size(); ++i) {
         take_over(loop->results[i], loop->inits()[i], loop, ops_.at(loop).start);
-        Variable* variable = variables_[loop->carried()[i]] = variables_.at(loop->results[i]);
-        variable->is_reassigned = true;
+        hold(variables_.at(loop->results[i]), loop->carried()[i])->is_reassigned = true;
     }
     share(loop->body());
+}
+
+/// Lets a branch compute straight into the variable of the result that it yields.
+void Variables::absorb(Variable* own, const Value* result, const Value* yielded, const Op* branch) {
+    if (is_inlined(yielded) || yielded->defined_by(Opcode::Slot)) return;
+    const Variable* inner = variables_.at(yielded);
+    if (!inner->can_be_reassigned || !is_inside(inner->home, branch) ||
+        declarations_.points_to_const(yielded) != declarations_.points_to_const(result))
+        return;
+    for (const Value* member : inner->members) hold(own, member);
+    if (own->hint.empty()) own->hint = inner->hint;
 }
 
 void Variables::share_branch(Op* branch) {
     for (const Block* region : branch->regions) share(region);
     for (std::size_t i = 0; i < branch->results.size(); ++i) {
         const Value* result = branch->results[i];
-        variables_.at(result)->is_reassigned = true;
+        Variable* own = variables_.at(result);
+        own->is_reassigned = true;
         for (const Block* region : branch->regions) {
             const Value* yielded = region->yields[i];
+            // A branch that updates a variable yields an expression in it.
+            if (yielded->op && is_inlined(yielded) && !yielded->op->operands.empty() && !result->name.empty() &&
+                yielded->op->operands[0]->name == result->name)
+                yielded = yielded->op->operands[0];
             if (!is_defined_in(yielded, branch) && take_over(result, yielded, branch, ops_.at(branch).end)) break;
         }
+        if (variables_.at(result) == own)
+            for (const Block* region : branch->regions) absorb(own, result, region->yields[i], branch);
     }
 }
 

@@ -10,9 +10,12 @@
 namespace adjoin::emit {
 
 struct Variable {
-    /// The value with which it is declared.
-    const ir::Value* first = nullptr;
+    /// The user's name for what it holds, if any.
+    std::string name;
     std::string hint;
+    /// The block that declares it, and the values that it holds in turn.
+    const ir::Block* home = nullptr;
+    std::vector<const ir::Value*> members;
     bool is_reassigned = false;
     bool can_be_reassigned = true;
 };
@@ -52,6 +55,8 @@ private:
     void share_loop(ir::Op* loop);
     void share_branch(ir::Op* branch);
     bool take_over(const ir::Value* value, const ir::Value* old, const ir::Op* at, int position);
+    void absorb(Variable* own, const ir::Value* result, const ir::Value* yielded, const ir::Op* branch);
+    Variable* hold(Variable* variable, const ir::Value* value);
     Variable* add_variable(const ir::Value* value);
 
     const Declarations& declarations_;

@@ -24,6 +24,7 @@ std::string identifier_of(const FunctionDecl* function) {
 std::string display_name(const FunctionDecl* function) {
     const auto* method = dyn_cast<CXXMethodDecl>(function);
     if (method && method->getParent()->isLambda()) return "lambda";
+    if (isa<CXXDestructorDecl>(function)) return "destructor of " + qualified_name(method->getParent());
     const std::string name = qualified_name(function);
     StringRef model = name;
     if (model.consume_front("adjoin_model::vector_")) return "std::vector::" + model.str();

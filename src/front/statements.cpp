@@ -101,7 +101,8 @@ void FunctionLowering::full_expression(const Action& lower) {
 }
 
 ir::Value* FunctionLowering::new_flag(const std::string& name) {
-    Value* flag = slot(module_.types.boolean(), name);
+    Value* flag = slot(module_.types.boolean());
+    flag->hint = name;
     builder_.store(flag, module_.boolean(false));
     return flag;
 }

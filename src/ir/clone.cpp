@@ -22,7 +22,10 @@ Op* Cloner::clone(const Op* op) {
         fresh->yields = clone_into(region, fresh);
         region = fresh;
     }
-    for (Value* result : op->results) map(result, module_.add_result(copy, result->type, result->name));
+    for (Value* result : op->results) {
+        map(result, module_.add_result(copy, result->type, result->name));
+        copy->results.back()->hint = result->hint;
+    }
     return copy;
 }
 

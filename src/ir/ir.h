@@ -27,6 +27,8 @@ struct Value {
     Block* argument_of = nullptr;
     /// The user's name for it, if there is one.
     std::string name;
+    /// A name to fall back on. Unlike `name`, it does not earn the value a variable.
+    std::string hint;
     /// A constant integer, truth value or null pointer; sign-extended if the type is signed.
     std::int64_t integer = 0;
     long double real = 0;

@@ -50,6 +50,9 @@ struct Type {
     /// An object of the user's type can be made and dropped without running the user's code.
     bool is_plain = true;
 
+    /// The record is what one iteration of a loop keeps for the reverse sweep.
+    bool holds_residuals = false;
+
     bool is(TypeKind other) const { return kind == other; }
     bool is_float() const { return kind == TypeKind::Float; }
     bool is_int() const { return kind == TypeKind::Int; }

@@ -41,6 +41,7 @@ Opcode mirrored(Opcode comparison) {
 
 /// A loop that goes on while `counter + lead` compares so with `limit`, and adds `step` to the counter.
 struct Counter {
+    std::size_t number;
     Value* carried;
     Value* first;
     Value* limit;
@@ -69,8 +70,8 @@ std::optional<Counter> find_counter(Module& module, Op* loop) {
         Value* start = scratch.cast(scratch.offset(loop->inits()[i], *ahead - *step), limit->type);
         if (same_expression(loop->operands[0], side == 0 ? scratch.binary(test->code, start, limit)
                                                          : scratch.binary(test->code, limit, start)))
-            return Counter{carried, loop->inits()[i], limit, side == 0 ? test->code : mirrored(test->code),
-                           *step,   *ahead - *step};
+            return Counter{i,     carried,       loop->inits()[i], limit, side == 0 ? test->code : mirrored(test->code),
+                           *step, *ahead - *step};
     }
     return std::nullopt;
 }
@@ -123,6 +124,9 @@ bool turn_into_for(const Builder& builder, Op* loop) {
     if (!counter || !can_count(*counter)) return false;
     const auto [low, high] = range_of(builder, *counter, loop->operands[0]);
     const bool is_the_index = counter->carried->type->is_int() && std::abs(counter->step) == 1;
+    // The counter's name now belongs to the index alone.
+    for (Value* other : {counter->first, loop->results[counter->number], loop->next()[counter->number]})
+        if (other->op && other->name == counter->carried->name) other->name.clear();
     Block* body = loop->body();
     loop->code = Opcode::For;
     loop->descending = is_the_index && counter->step < 0;

@@ -103,8 +103,13 @@ private:
                 continue;
             }
             Cloner cloner(module_, op->origin);
-            for (std::size_t i = 0; i < op->operands.size(); ++i)
-                cloner.map(op->callee->body->arguments[i], op->operands[i]);
+            for (std::size_t i = 0; i < op->operands.size(); ++i) {
+                Value* parameter = op->callee->body->arguments[i];
+                cloner.map(parameter, op->operands[i]);
+                if (op->operands[i]->defined_by(Opcode::Index) && op->operands[i]->name.empty() &&
+                    !parameter->is_reference)
+                    op->operands[i]->name = parameter->name;
+            }
             const Values results = cloner.clone_into(op->callee->body, block);
             for (std::size_t i = 0; i < results.size(); ++i) {
                 // The caller's name for the result says more than the callee's.

@@ -20,6 +20,8 @@ void tidy(ir::Module& module);
 
 /// Drops the parameters that a helper does not use.
 bool remove_dead_parameters(ir::Module& module);
+/// Stops storing the residuals that no reverse sweep reads.
+bool remove_dead_fields(ir::Module& module);
 /// Reuses values that are already loaded or stored, and moves invariant work out of loops.
 bool reuse_loads(ir::Module& module);
 /// Inlines the calls that hide something from the analyses, and keeps the others.

@@ -4,6 +4,7 @@
 
 #include "analysis/uses.h"
 #include "ir/builder.h"
+#include "ir/names.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
@@ -69,6 +70,7 @@ private:
         builder.reverses = op->reverses;
         value = op->is(Opcode::AddTo) ? builder.binary(Opcode::Sum, value, op->operands[1]) : op->operands[1];
         if (value->op && value->name.empty()) value->name = slot->name;
+        if (value->op && value->type->is_float() && suggest_name(value).empty()) value->hint = slot->hint;
     }
 
     void rewrite_if(Op* op) {
@@ -80,7 +82,10 @@ private:
             auto earlier = before.begin();
             for (const Value* slot : stored) region->yields.push_back(std::exchange(current_[slot], *earlier++));
         }
-        for (const Value* slot : stored) current_[slot] = module_.add_result(op, slot->type->element, slot->name);
+        for (const Value* slot : stored) {
+            current_[slot] = module_.add_result(op, slot->type->element, slot->name);
+            op->results.back()->hint = slot->hint;
+        }
     }
 
     void rewrite_loop(Op* op) {
@@ -90,7 +95,7 @@ private:
         rewrite(op->body());
         for (const Value* slot : stored) {
             op->next()[number] = std::exchange(current_[slot], op->results[number]);
-            ++number;
+            op->results[number++]->hint = slot->hint;
         }
     }
 

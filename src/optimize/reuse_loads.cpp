@@ -12,9 +12,17 @@ namespace {
 using namespace ir;
 using analysis::Polynomial;
 
-/// Whether an address can be read in `where` even if the source would not read it there.
-bool is_readable(const Value* address, const Block* where) {
+using Objects = std::set<const Value*>;
+
+const Value* whole_object(const Value* address) {
     while (address->defined_by(Opcode::Field)) address = address->op->operands[0];
+    return address;
+}
+
+/// Whether an address can be read in `where` even if the source would not read it there.
+bool is_readable(const Value* address, const Block* where, const Objects& touched) {
+    address = whole_object(address);
+    if (touched.contains(address)) return true;
     if (address->is_reference || address->defined_by(Opcode::Slot) || address->defined_by(Opcode::Global)) return true;
     const auto element = analysis::locate_element(address);
     return element && proves_at_most(Polynomial(), element->offset, where) &&
@@ -38,7 +46,7 @@ public:
 
     bool run() {
         for (const Function* function : module_.functions) {
-            hoist(function->body);
+            hoist(function->body, {});
             forward(function->body, {});
             resolve_all(function->body);
         }
@@ -54,21 +62,27 @@ private:
         const analysis::Places* places;
     };
 
-    bool is_invariant(const Op* op, const Op* loop) {
+    bool is_invariant(const Op* op, const Op* loop, const Objects& touched) {
         if (std::ranges::any_of(op->operands, [&](const Value* value) { return is_defined_in(value, loop); }))
             return false;
         if (info(op->code).effect != Effect::Reads) return is_speculatable(op);
-        return !effects_.of(op).reads.overlaps(effects_.of(loop).writes) && is_readable(op->operands[0], loop->parent);
+        return !effects_.of(op).reads.overlaps(effects_.of(loop).writes) &&
+               is_readable(op->operands[0], loop->parent, touched);
     }
 
-    void hoist(Block* block) {
+    /// `touched` has the records that are known to exist, because a part of each has been read.
+    void hoist(Block* block, Objects touched) {
         const Builder builder(module_, block);
         for (Op* op : std::exchange(block->ops, {})) {
-            for (Block* region : op->regions) hoist(region);
+            if (effects_.of(op).may_free) touched.clear();
+            if (info(op->code).effect == Effect::Reads &&
+                (is_vector_op(op) || op->operands[0]->defined_by(Opcode::Field)))
+                touched.insert(whole_object(op->operands[0]));
+            for (Block* region : op->regions) hoist(region, touched);
             if (op->is_loop()) {
                 std::vector<Op*> staying;
                 for (Op* nested : op->body()->ops) {
-                    if (is_invariant(nested, op))
+                    if (is_invariant(nested, op, touched))
                         builder.append(nested);
                     else
                         staying.push_back(nested);

@@ -10,6 +10,7 @@
 #include "analysis/sums.h"
 #include "ir/builder.h"
 #include "ir/clone.h"
+#include "ir/names.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
@@ -162,6 +163,7 @@ private:
                        : builder_.emit(Opcode::Gather, {cloner_(address), mask_}, type);
         load->read_only = true;
         load->result()->name = op->result()->name;
+        load->result()->hint = suggest_name(op->result());
         cloner_.map(op->result(), load->result());
     }
 
@@ -234,6 +236,7 @@ private:
         copy->descending = op->descending;
         for (std::size_t i = 0; i < op->results.size(); ++i) {
             copy->results[i]->name = op->results[i]->name;
+            copy->results[i]->hint = op->results[i]->hint;
             cloner_.map(op->results[i], copy->results[i]);
         }
     }
@@ -258,7 +261,8 @@ private:
                             : op->regions[1]->yields[i]->is_undefined
                                 ? arms[0]->results[i]
                                 : builder_.select(condition, arms[0]->results[i], arms[1]->results[i]);
-            merged->name = op->results[i]->name;
+            if (merged->name.empty()) merged->name = op->results[i]->name;
+            merged->hint = op->results[i]->hint;
             cloner_.map(op->results[i], merged);
         }
     }

@@ -121,9 +121,10 @@ private:
             split_elements(builder, address, address->name, parts);
         } else if (const auto vector = vectors_.find(address); vector != vectors_.end()) {
             const Type* size = module_.types.size_type();
-            vector->second = {builder.slot(module_.types.pointer(type->element), address->name),
-                              builder.slot(size, part_name(address->name, "size")),
-                              builder.slot(size, part_name(address->name, "capacity"))};
+            vector->second = {builder.slot(module_.types.pointer(type->element), address->name), builder.slot(size),
+                              builder.slot(size)};
+            vector->second.size->hint = part_name(address->name, "size");
+            vector->second.capacity->hint = part_name(address->name, "capacity");
             for (const Value* part : {vector->second.data, vector->second.size, vector->second.capacity})
                 part->op->zeroed = true;
         } else if (type->is(TypeKind::Record) && is_used_by_parts(address)) {

@@ -14,7 +14,7 @@ void tidy(ir::Module& module) {
     do {
         for (ir::Function* function : module.functions) tidy(module, *function);
         ir::prune_functions(module);
-    } while (remove_dead_parameters(module));
+    } while (remove_dead_parameters(module) || remove_dead_fields(module));
 }
 
 }  // namespace adjoin::optimize

@@ -30,8 +30,16 @@ inline namespace ADJOIN_LANES {
 
 template <class T>
 inline Lanes<T> scale(Lanes<T> adjoint, Lanes<T> partial) {
+#if ADJOIN_LANE_COUNT == 8
+    // Compilers do not find the chain of mask registers by themselves.
+    if constexpr (std::is_same_v<T, double>) {
+        const __mmask8 matters = _mm512_cmp_pd_mask(adjoint.raw, Register<T>{}, _CMP_NEQ_UQ);
+        const __mmask8 both = _mm512_mask_cmp_pd_mask(matters, partial.raw, Register<T>{}, _CMP_NEQ_UQ);
+        return Lanes<T>::from(_mm512_maskz_mul_pd(both, adjoint.raw, partial.raw));
+    }
+#endif
     const Register<T> product = adjoint.raw * partial.raw;
-    return Lanes<T>::from((adjoint.raw != 0) & (partial.raw != 0) ? product : Register<T>{});
+    return Lanes<T>::from(((adjoint.raw != 0) & (partial.raw != 0)) ? product : Register<T>{});
 }
 
 template <class T>

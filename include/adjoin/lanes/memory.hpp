@@ -1,11 +1,10 @@
 // Reads and additions for several lanes. No lane outside the mask touches memory.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstring>
-#include <vector>
 
+#include "../hints.hpp"
 #include "values.hpp"
 
 namespace adjoin {
@@ -14,6 +13,11 @@ inline namespace ADJOIN_LANES {
 template <class T, class Offset>
 inline Lanes<T*> index(Lanes<T*> pointers, Lanes<Offset> offsets) {
     return Lanes<T*>::from(pointers.raw + convert<std::uintptr_t>(offsets).raw * sizeof(T));
+}
+
+template <class T>
+inline Lanes<T*> index(Lanes<T*> pointers, std::ptrdiff_t offset) {
+    return index(pointers, splat(offset));
 }
 
 /// The same part of each object; `part` gives its address for one of them.
@@ -34,7 +38,7 @@ inline Lanes<T> gather(Lanes<T*> pointers, Mask mask) {
 
 template <class T>
 inline Lanes<T> load_strided(const T* first, std::ptrdiff_t stride, Mask mask) {
-    if (!all(mask)) return gather(ramp(first, stride), mask);
+    if (!ADJOIN_LIKELY(all(mask))) return gather(ramp(first, stride), mask);
     return Lanes<T>::generate([&](int lane) { return first[lane * stride]; });
 }
 
@@ -54,42 +58,6 @@ inline void add_strided(T* first, std::ptrdiff_t stride, Lanes<T> values, Mask m
     sums += values.raw;
     std::memcpy(first, &sums, sizeof sums);
 }
-
-/// Adjoints that all lanes add to. Each lane gets its own sum, and they meet once, in `close`. The sums
-/// cover as many elements as are touched; past a limit, or before the first, lanes are added at once.
-template <class T>
-class LaneSums {
-public:
-    explicit LaneSums(T* first) : first_(first) {}
-
-    void add(T* target, Lanes<T> values, Mask mask) {
-        const auto offset = static_cast<std::size_t>(target - first_);
-        values = select(mask, values, Lanes<T>(0));
-        if (offset >= count_ && !grow(offset))
-            *target += total(values);
-        else
-            sums_[offset] += values;
-    }
-
-    void close() {
-        // An element that got nothing may not be an adjoint at all, so it is left alone.
-        for (std::size_t i = 0; i < count_; ++i)
-            if (const T sum = total(sums_[i]); sum != 0) first_[i] += sum;
-    }
-
-private:
-    bool grow(std::size_t offset) {
-        constexpr std::size_t limit = (std::size_t(1) << 19U) / sizeof(Lanes<T>);
-        if (offset >= limit) return false;
-        count_ = std::min(2 * offset + 1, limit);
-        sums_.resize(count_, Lanes<T>(0));
-        return true;
-    }
-
-    T* first_;
-    std::size_t count_ = 0;
-    std::vector<Lanes<T>> sums_;
-};
 
 }  // namespace ADJOIN_LANES
 }  // namespace adjoin
