@@ -1,0 +1,119 @@
+"""Each error is one message with its code and exit status, and changes no file."""
+import re
+
+from cli.command_test import CommandTest
+from harness.tools import ROOT
+
+SQUARE = "double f(double x, int n, double y) { return n * x * y; }\n"
+
+
+class Errors(CommandTest):
+    """A test's name starts with the code that it expects."""
+
+    def fail_cleanly(self, status, *arguments):
+        before = self.files()
+        done = self.adjoin(*arguments)
+        self.assertEqual((done.returncode, done.stdout), (status, ""), done.stderr)
+        self.assertEqual(self.files(), before)
+        self.assertEqual(done.stderr.count("error:"), 1, done.stderr)
+        code = re.match(r"(adjoin|.+:\d+:\d+): error: .+ \[([a-z-]+)\]\n", done.stderr)
+        self.assertIsNotNone(code, done.stderr)
+        self.assertIn(f".test_{code[2].replace('-', '_')}_", self.id() + "_", done.stderr)
+        return done.stderr
+
+    def refuse(self, status, source, function="f", wrt="x"):
+        """Returns the message, which must not depend on whether the output exists."""
+        if source is not None:
+            self.write("in.hpp", source)
+        arguments = ("diff", "in.hpp", "-f", function, "--wrt", wrt, "-o", "out.hpp")
+        (self.folder / "out.hpp").unlink(missing_ok=True)
+        message = self.fail_cleanly(status, *arguments)
+        self.write("out.hpp", "// an earlier output\n")
+        self.assertEqual(self.fail_cleanly(status, *arguments), message)
+        return message
+
+    def test_every_code_has_a_test(self):
+        codes = re.findall(r'X\(\w+, "([a-z-]+)", \d\)', (ROOT / "src/ir/diagnostic.h").read_text())
+        self.assertIn("usage", codes)
+        for code in codes:
+            self.assertTrue(hasattr(self, "test_" + code.replace("-", "_")), f"no test for [{code}]")
+
+    def test_usage(self):
+        self.write("in.hpp", SQUARE)
+        request = "in.hpp -f f --wrt x"
+        for line, hint in {
+            "": "--help",
+            "derive": "'derive'",
+            "flags extra": "no arguments",
+            "diff -f f --wrt x": "no input",
+            "diff in.hpp --wrt x": "-f",
+            "diff in.hpp -f f": "--wrt",
+            "diff in.hpp -f f --wrt": "needs a value",
+            "diff in.hpp -f f --wrt x,,y": "empty",
+            f"diff {request} -f g": "twice",
+            f"diff {request} --fast": "'--fast'",
+            f"diff {request} --emit curl": "'curl'",
+            f"diff {request} -o ./in.hpp": "also an input",
+            f"ir {request} --after lunch": "simplify",
+        }.items():
+            with self.subTest(line):
+                self.assertIn(hint, self.fail_cleanly(2, *line.split()))
+
+    def test_missing_file(self):
+        self.assertIn("'in.hpp'", self.refuse(2, None))
+
+    def test_syntax(self):
+        self.assertRegex(self.refuse(1, "double f(double x) {\n    return x * ;\n    x = );\n}\n"), r"^in.hpp:2:16: ")
+
+    def test_syntax_of_a_missing_include(self):
+        self.assertRegex(self.refuse(1, '#include "absent.hpp"\n' + SQUARE), r"^in.hpp:1:10: .*absent.hpp")
+
+    def test_unknown_function(self):
+        message = self.refuse(2, SQUARE + "double energy(double x) { return x; }\n", function="enrgy")
+        self.assertRegex(message, r"^.*'enrgy'.*\nin.hpp:2:8: note: .*energy\(double\)")
+
+    def test_ambiguous_function(self):
+        message = self.refuse(2, "double f(double x) { return x; }\nfloat f(float x) { return x; }\n")
+        self.assertRegex(message, r"in.hpp:1:8: note: .*f\(double\)\nin.hpp:2:7: note: .*f\(float\)")
+
+    def test_ambiguous_function_template(self):
+        self.assertIn("f<double>", self.refuse(2, "template <class T> T f(T x) { return x; }\n"))
+
+    def test_unknown_parameter(self):
+        self.assertRegex(self.refuse(2, SQUARE, wrt="x,z"), r"'z'.*candidates: x, y ")
+
+    def test_not_differentiable(self):
+        self.assertRegex(self.refuse(2, SQUARE, wrt="n"), r"^in.hpp:1:24: .*'int n'.*candidates: x, y ")
+
+    def test_cannot_write(self):
+        self.write("in.hpp", SQUARE)
+        (self.folder / "folder").mkdir()
+        for output in ("absent/out.hpp", "folder"):
+            with self.subTest(output):
+                self.assertIn(output, self.fail_cleanly(1, "diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", output))
+
+    def test_no_body(self):
+        self.assertRegex(self.refuse(1, "double f(double x);\n"), r"^in.hpp:1:8: .*'f'")
+
+    def test_no_body_with_its_chain_of_calls(self):
+        message = self.refuse(1, "double outside(double);\n"
+                                 "double inner(double x) { return outside(x); }\n"
+                                 "double outer(double x) { return 2 * inner(x); }\n"
+                                 "double f(double x) { return outer(x); }\n")
+        self.assertRegex(message, r"^in.hpp:2:33: .*'outside'")
+        self.assertEqual(re.findall(r"^(.*): note: '(\w+)'", message, re.M),
+                         [("in.hpp:3:37", "inner"), ("in.hpp:4:29", "outer")])
+
+    def test_unsupported(self):
+        message = self.refuse(1, 'double f(double x) {\n    asm("" : "+m"(x));\n    return x;\n}\n')
+        self.assertRegex(message, r'^in.hpp:2:5: .*\n( *)asm\(.*\n\1\^\n')
+
+    def test_unsupported_signature(self):
+        self.assertRegex(self.refuse(1, "double f(double x, ...) { return x; }\n"), r"^in.hpp:1:8: .*variadic")
+
+    def test_unsupported_signature_without_a_result(self):
+        self.assertIn("vjp", self.refuse(1, "void f(double x, double& y) { y = x; }\n"))
+
+    def test_escaping_memory(self):
+        message = self.refuse(1, "double f(double x, double*& kept) {\n    kept = new double(x);\n    return x;\n}\n")
+        self.assertRegex(message, r"^in.hpp:2:")
