@@ -24,6 +24,28 @@ inline IfReal<T> sign(T x) {
     return x > 0 ? T(1) : x < 0 ? T(-1) : x;
 }
 
+/// `x` times two to a whole power.
+template <class T>
+inline IfReal<T> shift(T x, T power) {
+    constexpr T beyond_any_exponent = 100000;
+    return std::ldexp(x, static_cast<int>(std::fmax(-beyond_any_exponent, std::fmin(power, beyond_any_exponent))));
+}
+
+/// The exponent that frexp gives.
+template <class T>
+inline int exponent_of(T x) {
+    int exponent = 0;
+    std::frexp(x, &exponent);
+    return exponent;
+}
+
+template <class Unsigned>
+inline int leading_zeros(Unsigned bits) {
+    int count = std::numeric_limits<Unsigned>::digits;
+    for (; bits != 0; bits >>= 1U) --count;
+    return count;
+}
+
 /// The derivative of lgamma.
 template <class T>
 inline IfReal<T> digamma(T argument) {

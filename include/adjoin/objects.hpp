@@ -2,9 +2,13 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
+#include <memory>
+#include <new>
 #include <stdexcept>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace adjoin {
@@ -14,6 +18,12 @@ using ToConst = const T*;
 
 template <class Class, class T>
 using Member = T Class::*;
+
+template <class T>
+using Bare = std::remove_cv_t<std::remove_all_extents_t<T>>;
+
+/// Stands for a pointer to a function; zero is the null pointer.
+using FunctionNumber = int;
 
 /// Zeroed storage for an object, which generated code fills in itself.
 template <class T, bool = std::is_trivially_copyable_v<T>>
@@ -35,6 +45,66 @@ public:
 private:
     T object_{};
 };
+
+/// Room for an object of a library's class. It is destroyed by `destroy`, or else when an exception passes.
+template <class T>
+class Held {
+public:
+    Held() = default;
+    /// Only empty room is ever moved, by a vector that is given its buffer.
+    Held(Held&& /*empty*/) noexcept {}
+    Held& operator=(Held&&) = delete;
+    ~Held() { clear(); }
+
+    T& get() { return *static_cast<T*>(static_cast<void*>(bytes_)); }
+    const T& get() const { return *static_cast<const T*>(static_cast<const void*>(bytes_)); }
+    static Held& around(T& object) { return *static_cast<Held*>(static_cast<void*>(std::addressof(object))); }
+    void mark_made() { is_made_ = true; }
+    void clear() {
+        if (std::exchange(is_made_, false)) get().~T();
+    }
+
+private:
+    alignas(T) unsigned char bytes_[sizeof(T)] = {};
+    bool is_made_ = false;
+};
+
+template <class T, class... Arguments>
+inline void construct(T& place, Arguments&&... arguments) {
+    ::new (static_cast<void*>(std::addressof(place))) T(std::forward<Arguments>(arguments)...);
+    if constexpr (!std::is_trivially_destructible_v<T>) Held<T>::around(place).mark_made();
+}
+
+template <class T>
+inline void destroy(T& object) {
+    Held<T>::around(object).clear();
+}
+
+/// The address of what a reference of any kind refers to.
+template <class T>
+inline std::remove_reference_t<T>* address_of(T&& object) {
+    return std::addressof(object);
+}
+
+/// The struct of which `part` is the given member.
+template <class Part, class Whole, class Stored>
+inline std::conditional_t<std::is_const_v<Part>, const Whole, Whole>* enclosing(Part* part, Stored Whole::* member) {
+    alignas(Whole) static unsigned char sample[sizeof(Whole)];
+    const std::ptrdiff_t offset =
+        reinterpret_cast<unsigned char*>(&(static_cast<Whole*>(static_cast<void*>(sample))->*member)) - sample;
+    return static_cast<Whole*>(
+        static_cast<void*>(reinterpret_cast<unsigned char*>(const_cast<std::remove_const_t<Part>*>(part)) - offset));
+}
+
+template <class T>
+inline auto elements(std::complex<T>& number) -> T (&)[2] {
+    return reinterpret_cast<T(&)[2]>(number);
+}
+
+template <class T>
+inline auto elements(const std::complex<T>& number) -> const T (&)[2] {
+    return reinterpret_cast<const T(&)[2]>(number);
+}
 
 template <class Base, class Derived>
 inline std::conditional_t<std::is_const_v<Derived>, const Base, Base>& base(Derived& object) {

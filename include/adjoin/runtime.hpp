@@ -1,6 +1,7 @@
 // All that generated code needs, apart from lanes. C++17, header only.
 #pragma once
 
+#include <cassert>
 #include <cmath>
 #include <cstddef>
 #include <limits>

@@ -31,7 +31,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
     : points_to_(points_to), varied_(module.value_count()), useful_(module.value_count()), kind_(kind) {
     const Block* body = module.entry.function->body;
     for (int number = 0; number < points_to.object_count(); ++number)
-        if (points_to.object(number).is_outside() && !points_to.object(number).read_only)
+        if (const Object& object = points_to.object(number);
+            object.is_outside() && !object.read_only && !object.is_interior)
             writable_outside_.insert(number);
     for (std::size_t i = 0; i < body->arguments.size(); ++i) {
         const Parameter& parameter = module.entry.parameters[i];
@@ -42,6 +43,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         mark(with_adjoint_, objects);
         if (kind == Derivative::Vjp && parameter.is_output) mark(useful_objects_, writable_outside_);
     }
+    for (const auto& [owner, inner] : points_to.interiors())
+        if (with_adjoint_.contains(owner.first) && reaches_float(owner.second)) mark(varied_objects_, {inner});
     for (const Value* result : body->yields) mark(useful_, result);
     do {
         changed_ = false;
@@ -68,7 +71,17 @@ void Activity::mark(ObjectSet& marked, const ObjectSet& objects) {
     for (const int object : objects) changed_ = marked.insert(object).second || changed_;
 }
 
+/// Whatever a foreign operation writes may depend on whatever it reads.
+void Activity::spread_foreign(const Op* op) {
+    const bool takes_varied =
+        std::ranges::any_of(op->operands, [&](const Value* operand) { return is_varied(operand); });
+    if (!takes_varied && !meets(points_to_.read_by(op), varied_objects_)) return;
+    for (const Value* result : op->results) mark(varied_, result);
+    mark(varied_objects_, points_to_.written_by(op));
+}
+
 void Activity::spread(Op* op) {
+    if (op->is(Opcode::Foreign)) return spread_foreign(op);
     const auto flow = [&](const Value* from, const Value* to) {
         if (flag(varied_, from)) mark(varied_, to);
         if (flag(useful_, to)) mark(useful_, from);
@@ -119,6 +132,7 @@ void Activity::choose_table(const Module& module) {
 
 void Activity::choose_shadows(const Module& module) {
     const auto add_shadow = [&](int object) {
+        if (points_to_.object(object).is_interior) return;
         if (!points_to_.object(object).is_outside() || with_adjoint_.contains(object)) mark(shadowed_, {object});
     };
     // Local memory gets a shadow as soon as it shares a pointer with memory that has one: that spares a test.
@@ -129,7 +143,7 @@ void Activity::choose_shadows(const Module& module) {
     do {
         changed_ = false;
         for (const auto& [holder, held] : points_to_.contents())
-            if (has_shadow(held) && reaches_float(holder.second)) add_shadow(holder.first);
+            if (holder.second && has_shadow(held) && may_reach_float(holder.second)) add_shadow(holder.first);
         for (const Function* function : module.functions) std::ranges::for_each(function->body->arguments, close_over);
         walk(module, [&](const Op* op) { std::ranges::for_each(op->results, close_over); });
     } while (changed_);

@@ -26,12 +26,13 @@ public:
     Activity(const ir::Module& module, const PointsTo& points_to, Derivative kind);
 
     bool is_active(const ir::Value* value) const { return flag(varied_, value) && flag(useful_, value); }
+    bool is_active(int object) const { return active_objects_.contains(object); }
     bool is_varied(const ir::Value* value) const { return flag(varied_, value); }
     /// Whether it loads an active value, or stores where one may be.
     bool is_active_access(const ir::Op* op) const;
     bool has_shadow(const ObjectSet& objects) const;
     bool has_shadow(const ir::Value* pointer) const {
-        return has_shadow(points_to_.of(pointer)) && reaches_float(pointer->type);
+        return has_shadow(points_to_.of(pointer)) && may_reach_float(pointer->type);
     }
     /// Whether the pointer may also point to memory that has no shadow, so that its shadow is null.
     bool may_lack_shadow(const ir::Value* pointer) const;
@@ -46,6 +47,7 @@ private:
     void mark(std::vector<bool>& flags, const ir::Value* value);
     void mark(ObjectSet& marked, const ObjectSet& objects);
     void spread(ir::Op* op);
+    void spread_foreign(const ir::Op* op);
     void choose_table(const ir::Module& module);
     void choose_shadows(const ir::Module& module);
 

@@ -63,7 +63,14 @@ Footprint Effects::direct(const Op* op) const {
     };
     const Effect effect = info(op->code).effect;
     if (effect == Effect::Reads) access(footprint.reads, op->operands[0]);
-    if (effect != Effect::Writes) return footprint;
+    if (effect != Effect::Writes || op->is(Opcode::Rewind)) return footprint;
+    if (op->is(Opcode::Foreign)) {
+        add(footprint.reads, points_to_.read_by(op), nullptr);
+        add(footprint.writes, points_to_.written_by(op), nullptr);
+        footprint.may_throw = true;
+        footprint.may_free = footprint.writes.size() > 0;
+        return footprint;
+    }
     if (op->is(Opcode::Store) || is_vector_op(op))
         access(footprint.writes, op->operands[0]);
     else if (op->is(Opcode::Free))

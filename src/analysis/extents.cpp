@@ -131,6 +131,7 @@ std::optional<Element> locate_element(const Value* address) {
         element.site = allocation;
         element.count = Polynomial(allocation->operands[0]);
     }
+    if (address->defined_by(Opcode::Slot)) element = {address->op, element.offset, Polynomial(1)};
     if (!element.site) return std::nullopt;
     return element;
 }

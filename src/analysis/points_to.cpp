@@ -46,7 +46,68 @@ void PointsTo::hold(const Value* address, const ObjectSet& targets) {
         add(contents_[{object(holder).is_outside() ? outside : holder, address->type->element}], targets);
 }
 
+int PointsTo::interior(int owner, const Type* part) {
+    if (object(owner).is_interior) return owner;
+    if (const auto known = interiors_.find({owner, part}); known != interiors_.end()) return known->second;
+    Object inner = object(owner);
+    inner.is_interior = true;
+    return interiors_[{owner, part}] = add_object(inner);
+}
+
+/// Adds what can be reached from a pointer to `seen_as` into an object. An opaque part leads only to its interior.
+void PointsTo::reach(int number, const Type* seen_as, ObjectSet& reached) {
+    if (seen_as && seen_as->is(TypeKind::Opaque)) return reach(interior(number, seen_as), nullptr, reached);
+    if (seen_as && seen_as->is(TypeKind::Array)) return reach(number, seen_as->element, reached);
+    if (seen_as && contains(seen_as, TypeKind::Opaque))
+        for (const Field& field : seen_as->fields) reach(number, field.type, reached);
+    if (!reached.insert(number).second && !seen_as) return;
+    if (seen_as && seen_as->is_scalar() && !seen_as->is_pointer()) return;
+    ObjectSet next;
+    for (auto entry = contents_.lower_bound({number, nullptr});
+         entry != contents_.end() && entry->first.first == number; ++entry)
+        next.insert(entry->second.begin(), entry->second.end());
+    for (const auto& [owner, inner] : interiors_)
+        if (owner.first == number) next.insert(inner);
+    for (const int held : next) reach(held, nullptr, reached);
+}
+
+/// A foreign operation may leave any pointer that it sees in any place that it writes.
+void PointsTo::fill(int holder, const Type* type, const ObjectSet& targets) {
+    if (type->is(TypeKind::Opaque)) add(contents_[{interior(holder, type), nullptr}], targets);
+    if (type->is_pointer()) add(contents_[{holder, type}], targets);
+    if (type->is_pointer() || type->is(TypeKind::Vector)) add(contents_[{holder, type}], {interior(holder, type)});
+    if (type->is(TypeKind::Array)) fill(holder, type->element, targets);
+    for (const Field& field : type->fields) fill(holder, field.type, targets);
+}
+
+void PointsTo::propagate_foreign(const Op* op) {
+    const std::vector<Hole> holes = holes_of(op);
+    const auto writes = [&](std::size_t i) {
+        return holes[i] == Hole::WrittenObject || holes[i] == Hole::WrittenPointer;
+    };
+    ObjectSet read;
+    ObjectSet written;
+    for (std::size_t i = 0; i < holes.size(); ++i)
+        for (const int target : of(op->operands[i])) {
+            reach(target, op->operands[i]->type->element, read);
+            if (writes(i)) reach(target, op->operands[i]->type->element, written);
+        }
+    if (op->runs_user_code) {
+        read.insert(outside);
+        written.insert(outside);
+    }
+    std::erase_if(written, [&](int target) { return object(target).read_only; });
+    add(foreign_[op].first, read);
+    add(foreign_[op].second, written);
+    for (std::size_t i = 0; i < holes.size(); ++i)
+        if (writes(i))
+            for (const int holder : of(op->operands[i])) fill(holder, op->operands[i]->type->element, read);
+    if (!op->results.empty() && op->result()->type->is_pointer())
+        add(targets_[op->result()->id], read.empty() ? ObjectSet{outside} : read);
+}
+
 void PointsTo::propagate(Op* op) {
+    if (op->is(Opcode::Foreign)) return propagate_foreign(op);
     for_each_flow(op, [&](const Value* from, const Value* to) {
         if (to->type->is_pointer()) add(targets_[to->id], of(from));
     });
@@ -71,7 +132,9 @@ ObjectSet PointsTo::held_at(const Value* address) const {
     ObjectSet held;
     for (const int holder : of(address)) {
         const bool is_outside = object(holder).is_outside();
-        if (is_outside) held.insert(holder);
+        if (is_outside || object(holder).is_interior) held.insert(holder);
+        if (const auto any = contents_.find({holder, nullptr}); any != contents_.end())
+            held.insert(any->second.begin(), any->second.end());
         if (const auto found = contents_.find({is_outside ? outside : holder, address->type->element});
             found != contents_.end())
             held.insert(found->second.begin(), found->second.end());

@@ -19,6 +19,8 @@ struct Object {
     /// The number of the entry's parameter through which it is reached, or -1.
     int parameter = -1;
     bool read_only = false;
+    /// It is the memory that an opaque class, or a vector filled by a foreign call, keeps for another object.
+    bool is_interior = false;
 
     /// Outside objects may overlap each other.
     bool is_outside() const { return site == nullptr; }
@@ -38,12 +40,21 @@ public:
     const std::map<std::pair<int, const ir::Type*>, ObjectSet>& contents() const { return contents_; }
     const Object& object(int number) const { return objects_[static_cast<std::size_t>(number)]; }
     int object_count() const { return static_cast<int>(objects_.size()); }
+    /// What a foreign operation can read, and what it can write.
+    const ObjectSet& read_by(const ir::Op* op) const { return foreign_.at(op).first; }
+    const ObjectSet& written_by(const ir::Op* op) const { return foreign_.at(op).second; }
+    /// The interior objects, by the object and the type of the part that owns each.
+    const std::map<std::pair<int, const ir::Type*>, int>& interiors() const { return interiors_; }
     bool may_be_outside(const ir::Value* pointer) const;
 
 private:
     int add_object(Object object);
     void seed(ir::Op* op);
     void propagate(ir::Op* op);
+    void propagate_foreign(const ir::Op* op);
+    int interior(int owner, const ir::Type* part);
+    void reach(int number, const ir::Type* seen_as, ObjectSet& reached);
+    void fill(int holder, const ir::Type* type, const ObjectSet& targets);
     void add(ObjectSet& to, const ObjectSet& from);
     void hold(const ir::Value* address, const ObjectSet& targets);
 
@@ -52,6 +63,8 @@ private:
     std::map<std::pair<int, const ir::Type*>, ObjectSet> contents_;
     std::map<const ir::Op*, int> buffers_;
     std::map<std::string, int> globals_;
+    std::map<std::pair<int, const ir::Type*>, int> interiors_;
+    std::map<const ir::Op*, std::pair<ObjectSet, ObjectSet>> foreign_;
     bool changed_ = false;
 };
 

@@ -100,8 +100,12 @@ bool is_scratch(int object, const Op* loop, const PointsTo& points_to, Effects& 
                         [&](const Op* later) { return coverage.reads(later); }))
             return false;
     }
+    return is_written_before_read(object, loop->body(), points_to, effects);
+}
+
+bool is_written_before_read(int object, const Block* block, const PointsTo& points_to, Effects& effects) {
     Ranges written;
-    return coverage.check(loop->body(), written);
+    return Coverage(object, points_to, effects).check(block, written);
 }
 
 }  // namespace adjoin::analysis

@@ -8,4 +8,7 @@ namespace adjoin::analysis {
 /// it, and nothing reads the array afterwards. Then each iteration may have its own.
 bool is_scratch(int object, const ir::Op* loop, const PointsTo& points_to, Effects& effects);
 
+/// Whether a block reads only those elements of an array or a scalar that it has written itself.
+bool is_written_before_read(int object, const ir::Block* block, const PointsTo& points_to, Effects& effects);
+
 }  // namespace adjoin::analysis

@@ -113,6 +113,7 @@ bool Shapes::is_feasible(const Op* op) const {
     const auto uniform = [&](const Value* value) { return is_uniform(value); };
     switch (op->code) {
         case Opcode::If:
+        case Opcode::Assert:
         case Opcode::Rewind: return true;
         case Opcode::For: return uniform(op->operands[0]) && uniform(op->operands[1]);
         case Opcode::While: return uniform(op->operands[0]) && uniform(op->body()->yields[0]);
@@ -121,6 +122,8 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::Free: return is_private(op->operands[0]);
         case Opcode::AddTo: return fits_lanes(op->operands[1]->type);
         case Opcode::Call: return false;
+        case Opcode::Enclosing:
+        case Opcode::Reinterpret:
         case Opcode::Distance: return std::ranges::all_of(op->operands, uniform);
         default: break;
     }

@@ -1,8 +1,8 @@
 #include "analysis/support.h"
 
 #include <algorithm>
-#include <functional>
 
+#include "analysis/calls.h"
 #include "analysis/points_to.h"
 
 namespace adjoin::analysis {
@@ -11,29 +11,17 @@ using namespace ir;
 
 namespace {
 
-using Check = std::function<void(const Op*, const Origin*)>;
-
-/// Visits operations in the order in which they first run, each with its whole chain of calls.
-void walk_calls(Module& module, const Function* function, const Origin* call, std::set<const Function*>& seen,
-                const Check& check) {
-    if (!seen.insert(function).second) return;
-    walk(function->body, [&](const Op* op) {
-        const Origin* origin = module.inlined_at(op->origin, call);
-        check(op, origin);
-        if (op->callee) walk_calls(module, op->callee, origin, seen, check);
-    });
-}
-
 /// A type within `type` that generated code cannot name, or null.
 const Type* unnameable_part(const Type* type) {
     if (type->element) return unnameable_part(type->element);
-    return type->is(TypeKind::Opaque) || (type->is_kept && type->spelling.empty()) ? type : nullptr;
+    return (type->is(TypeKind::Opaque) || type->is_kept) && type->spelling.empty() ? type : nullptr;
 }
 
 /// A type within `type` that generated code cannot make without running the user's constructors, or null.
 const Type* unconstructible_part(const Type* type) {
     if (type->is_kept) return type->is_plain ? nullptr : type;
-    if (type->is(TypeKind::Array)) return unconstructible_part(type->element);
+    if (type->is(TypeKind::Array))
+        return type->element->is(TypeKind::Opaque) ? type : unconstructible_part(type->element);
     for (const Field& field : type->fields)
         if (const Type* part = unconstructible_part(field.type)) return part;
     return nullptr;
@@ -59,15 +47,39 @@ void check_types(const Op* op, const Origin* origin) {
     const Type* made = nullptr;
     if (op->is(Opcode::Slot) || op->is(Opcode::Alloc)) made = op->result()->type->element;
     if (op->is(Opcode::VectorAllocate) || op->is(Opcode::VectorSetSize)) made = op->operands[0]->type->element->element;
+    if (made && ((made->is(TypeKind::Opaque) && !op->is(Opcode::Slot)) ||
+                 (made->is(TypeKind::Array) && made->element->is(TypeKind::Opaque))))
+        refuse("an array of '" + to_string(made) + "', or one made by 'new',");
     if (const Type* part = made ? unconstructible_part(made) : nullptr)
         refuse("a local '" + part->spelling + "' in memory, while the caller passes one too,");
+}
+
+/// Functions are numbers here and addresses outside, so none may cross.
+void check_function_pointers(const Module& module, const PointsTo& points_to, const Op* op, const Origin* origin) {
+    const auto crosses = [&](const Value* value) {
+        const Type* type = value->type;
+        if (type->is_function_number)
+            return op->is(Opcode::Foreign) || value->argument_of == module.entry.function->body;
+        const bool is_access = op->is(Opcode::Load) || op->is(Opcode::Store);
+        return is_access && type->is_pointer() && type->element->is_function_number && points_to.may_be_outside(value);
+    };
+    if (std::ranges::any_of(op->operands, crosses) || std::ranges::any_of(op->results, crosses))
+        throw Error(ErrorCode::Unsupported,
+                    "a pointer to a function that comes from, or goes to, the caller is not supported", origin);
 }
 
 void check_ownership(const PointsTo& points_to, const Op* op, const Origin* origin) {
     const auto refuse = [&](const std::string& what) {
         throw Error(ErrorCode::EscapingMemory, what + " is not supported", origin);
     };
-    if (info(op->code).effect != Effect::Writes || op->operands.empty()) return;
+    if (op->is(Opcode::Foreign) && std::ranges::any_of(points_to.written_by(op), [&](int object) {
+            return points_to.object(object).is_outside();
+        }))
+        for (std::size_t i = 0; i < op->operands.size(); ++i)
+            if (holes_of(op)[i] <= Hole::WrittenPointer && op->operands[i]->type->is_pointer() && !op->runs_user_code &&
+                reaches_float(op->operands[i]->type) && !points_to.may_be_outside(op->operands[i]))
+                refuse("handing local memory to the caller's container");
+    if (info(op->code).effect != Effect::Writes || op->operands.empty() || op->is(Opcode::Foreign)) return;
     const bool swaps_outside = op->is(Opcode::VectorSwap) && points_to.may_be_outside(op->operands[1]);
     if (!swaps_outside && !points_to.may_be_outside(op->operands[0])) return;
     if (op->is(Opcode::Free)) refuse("freeing the caller's memory");
@@ -78,21 +90,54 @@ void check_ownership(const PointsTo& points_to, const Op* op, const Origin* orig
         refuse("resizing or replacing the caller's '" + to_string(target) + "'");
 }
 
+/// A `void*` may only go back to a type that one of its objects came from.
+void check_round_trips(Module& module, const PointsTo& points_to) {
+    std::map<int, std::set<const Type*>> sources;
+    walk(module, [&](const Op* op) {
+        if (op->is(Opcode::Reinterpret) && op->result()->type->element->is(TypeKind::Void))
+            for (const int object : points_to.of(op->result())) sources[object].insert(op->operands[0]->type);
+    });
+    walk_calls(module, [&](const Op* op, const Origin* origin) {
+        if (!op->is(Opcode::Reinterpret) || !op->operands[0]->type->element->is(TypeKind::Void)) return;
+        const Type* type = op->result()->type;
+        const auto fits = [&](int object) {
+            if (sources.contains(object)) return sources[object].contains(type);
+            return points_to.object(object).is_outside() && (type->element->is_scalar() || type->element->is_kept);
+        };
+        if (std::ranges::none_of(points_to.of(op->result()), fits))
+            throw Error(ErrorCode::Unsupported,
+                        "reading other memory as '" + to_string(type->element) + "' is not supported", origin);
+    });
+}
+
+/// An exception leaves generated code without running the user's destructors, so those must do nothing that lasts.
+void check_unwinding(Module& module, const PointsTo& points_to) {
+    bool throws = false;
+    walk(module, [&](const Op* op) { throws = throws || op->throws; });
+    walk_calls(module, [&](const Op* op, const Origin* origin) {
+        const bool lasts = op->is(Opcode::Store) ? points_to.may_be_outside(op->operands[0])
+                                                 : op->is(Opcode::Foreign) && !op->text.starts_with("adjoin::");
+        for (const Origin* call = origin; throws && lasts && call; call = call->caller)
+            if (call->location->in_destructor)
+                throw Error(ErrorCode::Unsupported,
+                            "a destructor whose effect outlasts the call is not supported in code that throws", origin);
+    });
+}
+
 }  // namespace
 
 void check_support(Module& module) {
-    const auto check_all = [&](const Check& check) {
-        std::set<const Function*> seen;
-        walk_calls(module, module.entry.function, nullptr, seen, check);
-    };
-    check_all([](const Op* op, const Origin* origin) {
+    walk_calls(module, [](const Op* op, const Origin* origin) {
         if (op->is(Opcode::Unsupported)) throw Error(op->error, op->text, origin);
     });
     const PointsTo points_to(module);
-    check_all([&](const Op* op, const Origin* origin) {
+    walk_calls(module, [&](const Op* op, const Origin* origin) {
         check_types(op, origin);
         check_ownership(points_to, op, origin);
+        check_function_pointers(module, points_to, op, origin);
     });
+    check_round_trips(module, points_to);
+    check_unwinding(module, points_to);
 }
 
 }  // namespace adjoin::analysis

@@ -120,6 +120,7 @@ std::vector<Term> math_partials(MathFunction function) {
         case remainder: return {1, call(round, {(r - a) / b})};
         case copysign: return {call(sign, {a}) * call(sign, {r}), 0};
         case nextafter: return {1, 0};
+        case shift: return {call(shift, {1, b}), 0};
         case fma: return {b, a, 1};
         case digamma: break;
     }

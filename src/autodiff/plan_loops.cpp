@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/foreign.h"
 #include "analysis/scratch.h"
 #include "analysis/sums.h"
 #include "autodiff/lifetimes.h"
@@ -35,6 +36,7 @@ public:
           uses_(body_) {}
 
     std::vector<Choice> choose() {
+        analysis::check_foreign_calls(module_, points_to_, activity_);
         std::vector<Choice> choices;
         if (activity_.uses_table()) return choices;
         walk(body_, [&](Op* op) {
@@ -78,9 +80,9 @@ private:
     LoopPlan plan_for(const Op* loop) {
         if (!weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty())
             return LoopPlan::AtOnce;
-        // A helper's forward sweep pushes, so it cannot run a second time unreversed.
+        // A helper's forward sweep pushes, and a foreign call has effects, so neither can run a second time.
         bool has_calls = false;
-        walk(loop->body(), [&](const Op* op) { has_calls = has_calls || op->callee; });
+        walk(loop->body(), [&](const Op* op) { has_calls = has_calls || op->callee || op->is(Opcode::Foreign); });
         return has_calls ? LoopPlan::Store : LoopPlan::Replay;
     }
 

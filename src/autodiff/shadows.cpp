@@ -1,6 +1,7 @@
 #include "autodiff/shadows.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 #include "ir/builder.h"
@@ -120,6 +121,9 @@ private:
     /// Repeats an operation on the shadow of its first operand, unless that is null.
     Value* mirror(Builder& builder, const Op* op) {
         Value* address = shadow(op->operands[0]);
+        if (address->is_constant() && !activity_.may_lack_shadow(op->operands[0]) &&
+            !points_to_.of(op->operands[0]).empty())
+            throw std::logic_error("at a pointer that should have a shadow");
         const auto repeat = [&] {
             Op* copy = Cloner(module_).clone(op);
             copy->operands[0] = address;

@@ -23,6 +23,7 @@ struct Pass {
 
 void simplify(const Job& job) {
     while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
+    optimize::localize_statics(job.module);
     analysis::check_support(job.module);
 }
 

@@ -86,6 +86,7 @@ void Declarations::find_arena_users() {
 bool Declarations::gives_const(const Op* op) const {
     if (op->results.size() != 1 || !op->result()->type->is_pointer()) return false;
     const bool is_shallow = !contains(op->result()->type->element, TypeKind::Pointer);
+    if (op->is(Opcode::Foreign)) return op->is_const;
     if (op->is(Opcode::Global)) return op->is_const && is_shallow;
     if (const Field* field = kept_field(op->result()); field && field->mentions_const) return is_shallow;
     if (is_address_step(op) || op->is(Opcode::VectorData)) return points_to_const(op->operands[0]);
@@ -118,8 +119,8 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
         }
         case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
         case TypeKind::Lanes: return join(lanes_ + "<" + declare(type->element) + ">", declarator);
-        case TypeKind::Record: return join(type->is_kept ? "::" + type->spelling : struct_for(type).name, declarator);
-        case TypeKind::Opaque: return join("void", declarator);
+        case TypeKind::Record: return join(type->is_kept ? type->spelling : struct_for(type).name, declarator);
+        case TypeKind::Opaque: return join(type->spelling.empty() ? "void" : type->spelling, declarator);
         default: return join(type->name, declarator);
     }
 }
@@ -137,11 +138,13 @@ std::string Declarations::declare(const Value* value, const std::string& declara
 }
 
 bool Declarations::is_wrapped(const Type* type) {
-    return type->is(TypeKind::Array) ? is_wrapped(type->element) : type->is_kept;
+    return type->is(TypeKind::Array) ? is_wrapped(type->element) : type->is_kept || type->is(TypeKind::Opaque);
 }
 
 std::string Declarations::declare_storage(const Type* type, const std::string& name) {
-    return is_wrapped(type) ? "adjoin::Blank<" + declare(type) + "> " + name : declare(type, name);
+    return is_wrapped(type)
+               ? (type->is(TypeKind::Opaque) ? "adjoin::Held<" : "adjoin::Blank<") + declare(type) + "> " + name
+               : declare(type, name);
 }
 
 const Declarations::Struct& Declarations::struct_for(const Type* record) {
@@ -170,12 +173,12 @@ std::string Declarations::private_member(const Type* record, std::size_t number)
         const Field& field = record->fields[number];
         tag = names_.fresh("reach_" + field.name);
         const std::string exposer = names_.fresh("expose_" + field.name);
-        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<::" + record->spelling + ", " +
+        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<" + record->spelling + ", " +
                           field.spelling + ">;\n";
         accessor_text_ += "    friend constexpr Type member_of(" + tag + ");\n};\n";
         accessor_text_ += "template <" + tag + "::Type pointer>\nstruct " + exposer + " {\n";
         accessor_text_ += "    friend constexpr " + tag + "::Type member_of(" + tag + ") { return pointer; }\n};\n";
-        accessor_text_ += "template struct " + exposer + "<&::" + record->spelling + "::" + field.name + ">;\n\n";
+        accessor_text_ += "template struct " + exposer + "<&" + record->spelling + "::" + field.name + ">;\n\n";
     }
     return "member_of(" + detail_ + "::" + tag + "())";
 }
@@ -188,7 +191,7 @@ void Declarations::define(const Type* type, std::set<const Type*>& defined, std:
         const Type* part = type->fields[i].type;
         const Type* innermost = part;
         while (innermost->element) innermost = innermost->element;
-        if (innermost->is(TypeKind::Opaque) || (innermost->is_kept && innermost->spelling.empty())) continue;
+        if ((innermost->is(TypeKind::Opaque) || innermost->is_kept) && innermost->spelling.empty()) continue;
         if (type->holds_residuals && !named_fields_.contains({type, i})) continue;
         define(part, defined, text);
         members += "    " + declare_storage(part, struct_for(type).fields[i]) + ";\n";

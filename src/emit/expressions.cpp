@@ -141,7 +141,7 @@ Text Expressions::member(const std::string& object, const Op* op) {
                                : "(" + object + "*" + declarations_.private_member(record, op->field) + ")"};
     const std::string whole =
         object.ends_with('.') ? object.substr(0, object.size() - 1) : "*" + object.substr(0, object.size() - 2);
-    return {(part.kind == FieldKind::Base ? "adjoin::base<::" + part.spelling + ">(" : "adjoin::elements(") + whole +
+    return {(part.kind == FieldKind::Base ? "adjoin::base<" + part.spelling + ">(" : "adjoin::elements(") + whole +
             ")"};
 }
 
@@ -168,7 +168,7 @@ Text Expressions::place(const Value* address) {
         const Field* kept = kept_field(address);
         return kept && kept->mentions_const && is_deep ? without_deep_const(field(op), type) : field(op);
     }
-    if (type->is(TypeKind::Record) || type->is(TypeKind::Vector)) return prefixed("*", exact(address));
+    if (!type->is_scalar() && !type->is(TypeKind::Lanes)) return prefixed("*", exact(address));
     return {exact(address).at(Binding::Postfix) + "[0]"};
 }
 
@@ -244,6 +244,33 @@ Text Expressions::lanes_operation(const Op* op) {
     return {call("adjoin::" + std::string(info(op->code).text), arguments)};
 }
 
+Text Expressions::enclosing(const Op* op) {
+    const Type* whole = op->result()->type->element;
+    const std::string part = exact(op->operands[0]).code;
+    if (whole->is_kept) return {"static_cast<" + declarations_.declare(op->result(), "") + ">(" + part + ")"};
+    const std::string name = declarations_.declare(whole);
+    return {"adjoin::enclosing(" + part + ", &" + name + "::" + declarations_.field_name(whole, op->field) + ")"};
+}
+
+std::string Expressions::foreign(const Op* op) {
+    std::string code;
+    auto operand = op->operands.begin();
+    for (const char letter : op->text) {
+        if (!is_hole(letter)) {
+            code += letter;
+            continue;
+        }
+        const Value* value = *operand++;
+        const auto hole = static_cast<Hole>(letter);
+        const Text text = hole == Hole::Object                                    ? place(value)
+                          : hole == Hole::WrittenObject                           ? writable_place(value)
+                          : hole == Hole::WrittenPointer && !value->is_constant() ? writable(value)
+                                                                                  : exact(value);
+        code += text.at(Binding::Postfix);
+    }
+    return op->gives_place ? "adjoin::address_of(" + code + ")" : code;
+}
+
 Text Expressions::computation(const Op* op) {
     const Values& in = op->operands;
     const bool is_lanes = op->result()->type->is(TypeKind::Lanes);
@@ -262,6 +289,10 @@ Text Expressions::computation(const Op* op) {
         case Opcode::Global:
         case Opcode::Field: return prefixed("&", place(op->result()));
         case Opcode::Decay: return place(in[0]);
+        case Opcode::SizeOf: return {"sizeof(" + op->text + ")"};
+        case Opcode::Enclosing: return enclosing(op);
+        case Opcode::Reinterpret:
+            return {"static_cast<" + declarations_.declare(op->result(), "") + ">(" + exact(in[0]).code + ")"};
         case Opcode::Load: return load(op);
         case Opcode::VectorData: return ask_vector(".data()");
         case Opcode::VectorSize: return ask_vector(".size()");

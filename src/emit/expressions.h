@@ -48,6 +48,8 @@ public:
     Text loose(const ir::Value* value);
     /// What an operation computes, whether or not its result has a variable.
     Text computation(const ir::Op* op);
+    /// The text of a foreign operation, with its operands filled in.
+    std::string foreign(const ir::Op* op);
     /// The object at an address.
     Text place(const ir::Value* address);
     Text writable_place(const ir::Value* address);
@@ -65,6 +67,7 @@ private:
     Text cast(const ir::Op* op);
     Text select(const ir::Op* op);
     Text math(const ir::Op* op);
+    Text enclosing(const ir::Op* op);
     Text load(const ir::Op* op);
     Text lanes_operation(const ir::Op* op);
     Text member(const std::string& object, const ir::Op* op);

@@ -135,6 +135,8 @@ private:
         if (op->is(Opcode::If)) return write_if(op);
         if (op->is_loop()) return write_loop(op);
         if (op->callee) return write_call(op);
+        if (op->is(Opcode::Foreign)) return write_foreign(op);
+        if (op->is(Opcode::Assert)) return write_assertion(op);
         const Effect effect = info(op->code).effect;
         if (op->is(Opcode::Slot)) {
             const Type* type = op->result()->type->element;
@@ -207,6 +209,21 @@ private:
             case Opcode::AddStrided: return call("adjoin::" + std::string(info(op->code).text), arguments);
             default: throw std::logic_error("no statement for " + std::string(info(op->code).text));
         }
+    }
+
+    void write_foreign(const Op* op) {
+        if (!op->results.empty() && variables_.is_used(op->result()))
+            return define(op->result(), expressions_.foreign(op));
+        lines_.statement(op->throws || op->text.starts_with("adjoin::")
+                             ? expressions_.foreign(op)
+                             : "static_cast<void>(" + expressions_.foreign(op) + ")");
+    }
+
+    /// The condition has a variable, so that what it uses is still used when NDEBUG drops the `assert`.
+    void write_assertion(const Op* op) {
+        const std::string holds = names_.fresh("holds");
+        lines_.statement("[[maybe_unused]] const bool " + holds + " = " + expressions_.exact(op->operands[0]).code);
+        lines_.statement("assert(" + holds + " && " + op->text + ")");
     }
 
     void write_call(const Op* op) {

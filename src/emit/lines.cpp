@@ -13,7 +13,10 @@ std::size_t best_break(const std::string& code, std::size_t room) {
     std::size_t best = 0;
     int best_depth = 0;
     int depth = 0;
+    bool in_string = code.starts_with('"');
     for (std::size_t i = 1; i < code.size() && (i <= room || best == 0); ++i) {
+        in_string = in_string != (code[i] == '"');
+        if (in_string) continue;
         if (code[i] == '(' || code[i] == '[') ++depth;
         if (code[i] == ')' || code[i] == ']') --depth;
         const bool follows_operator =

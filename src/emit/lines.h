@@ -23,7 +23,7 @@ private:
     std::size_t indent_ = 0;
 };
 
-/// Code that holds no string or comment, broken at its outermost spaces into lines that fit.
+/// Code that holds no comment, and no quote inside a string, broken at its outermost spaces into lines that fit.
 std::string wrap(std::string code, std::size_t indent);
 
 }  // namespace adjoin::emit

@@ -13,6 +13,11 @@ namespace {
 
 /// Whether it reads as part of a name, like `data.dims`, so that repeating it costs the reader nothing.
 bool is_part_of_a_name(const Op* op) {
+    // Two copies of a string literal may be two objects.
+    if (op->is(Opcode::Decay) && op->operands[0]->defined_by(Opcode::Global) &&
+        op->operands[0]->op->text.starts_with('"'))
+        return false;
+    if (op->is(Opcode::SizeOf)) return true;
     if (op->result()->type->is(TypeKind::Lanes)) return op->is(Opcode::Splat);
     return op->is(Opcode::Global) || op->is(Opcode::Field) || op->is(Opcode::Decay) ||
            (op->is(Opcode::Index) && op->result()->name.empty());
@@ -66,6 +71,8 @@ bool Variables::can_inline(const Op* op) const {
     const Site& site = sites.front();
     if (sites.size() > 1 || site.block != op->parent || site.depth > deepest) return false;
     if (!op->result()->name.empty() && !site.assigns && !op->reverses) return false;
+    // A foreign operation may change memory before it reads its later operands.
+    if (site.is_foreign && effect == Effect::Reads) return false;
     if (site.repeats && has_load(op->result(), op->parent, 0)) return false;
     return effect != Effect::Reads || op->read_only ||
            writes_before_[site.position] == writes_before_[ops_.at(op).start];
@@ -76,6 +83,7 @@ void Variables::add_operand_sites(const Op* op) {
         Site site = {op->parent, ops_.at(op).start};
         if (op->is(Opcode::For) && i == (op->descending ? 0U : 1U)) site = {op->parent, ops_.at(op).end, true};
         site.assigns = op->is_loop() && i >= op->operands.size() - op->results.size();
+        site.is_foreign = op->is(Opcode::Foreign) && op->runs_user_code;
         sites_[op->operands[i]].push_back(site);
     }
 }

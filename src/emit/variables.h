@@ -42,6 +42,7 @@ private:
         bool assigns = false;
         /// How many operations the expression around it has so far.
         int depth = 0;
+        bool is_foreign = false;
     };
     struct Span {
         int start = 0, end = 0;

@@ -1,10 +1,9 @@
-// Lowers calls: to the user's functions, to the models in models.inc, and to builtins.
-#include <clang/Basic/Builtins.h>
-#include <clang/Basic/SourceManager.h>
+// Lowers calls: to the user's functions, and to the models in models.inc.
 #include <llvm/ADT/StringSwitch.h>
 
-#include <limits>
+#include <utility>
 
+#include "front/library.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -13,29 +12,48 @@ namespace {
 using namespace clang;
 using ir::Opcode;
 
-std::string vector_model(const CXXMethodDecl* method) {
-    if (method->getOverloadedOperator() == OO_Subscript) return "vector_subscript";
-    if (method->getOverloadedOperator() == OO_Equal) return "vector_become";
-    return "vector_" + method->getNameAsString();
+std::string model_suffix(const CXXMethodDecl* method) {
+    if (isa<CXXConversionDecl>(method)) return "truth";
+    switch (method->getOverloadedOperator()) {
+        case OO_Subscript: return "subscript";
+        case OO_Equal: return "become";
+        case OO_Star: return "star";
+        case OO_Arrow: return "arrow";
+        case OO_PlusEqual: return "add";
+        case OO_MinusEqual: return "subtract";
+        case OO_StarEqual: return "multiply";
+        case OO_SlashEqual: return "divide";
+        default: return method->getNameAsString();
+    }
 }
+
+QualType object_type(const Expr* object) {
+    return object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
+}
+
+/// The object before it is converted to the library's base class that declares a method, if it has a model.
+const Expr* modelled_object(const Expr* object) {
+    while (model_of(object_type(object)->getAsCXXRecordDecl()).empty()) {
+        const auto* conversion = dyn_cast<ImplicitCastExpr>(object);
+        if (!conversion ||
+            !llvm::is_contained({CK_NoOp, CK_DerivedToBase, CK_UncheckedDerivedToBase}, conversion->getCastKind()))
+            return nullptr;
+        object = conversion->getSubExpr();
+    }
+    return object;
+}
+
+}  // namespace
 
 bool is_primitive(const FunctionDecl* function) {
     const auto* space = dyn_cast<NamespaceDecl>(function->getDeclContext());
     return space && space->getName() == "primitive" && qualified_name(space) == "adjoin_model::primitive";
 }
 
-/// Whether it is a builtin, or a function of the C library that the user has not defined.
-bool is_from_c_library(const FunctionDecl* function) {
-    return function->getIdentifier() && !function->hasBody() && function->getBuiltinID() != 0;
+bool is_tag(const Expr* argument, StringRef name) {
+    const CXXRecordDecl* record = argument->getType()->getAsCXXRecordDecl();
+    return record && record->isInStdNamespace() && record->getName() == name;
 }
-
-const Expr* without_void_cast(const Expr* pointer) {
-    while (isa<CastExpr>(pointer) && pointer->getType()->isVoidPointerType())
-        pointer = cast<CastExpr>(pointer)->getSubExpr();
-    return pointer;
-}
-
-}  // namespace
 
 const Expr* FunctionLowering::stand_in(Value* address, QualType type, ExprValueKind kind) {
     const auto* expression = new (program_.context) OpaqueValueExpr(SourceLocation(), type, kind);
@@ -49,82 +67,109 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
         return nullptr;
     }
     const FunctionDecl* callee = call->getDirectCallee();
-    if (!callee) unsupported("a call through a pointer");
-    if (const auto* method = dyn_cast<CXXMethodDecl>(callee); method && method->isInstance())
+    if (const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee); method && method->isInstance())
         return call_method(call, method, destination);
-    if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts()))
-        evaluate(access->getBase());
-    if (is_primitive(callee)) return call_primitive(call, callee);
-    switch (callee->getBuiltinID()) {
-        case Builtin::BImove:
-        case Builtin::BImove_if_noexcept:
-        case Builtin::BIforward:
-        case Builtin::BIas_const:
-        case Builtin::BIaddressof:
-        case Builtin::BI__addressof:
-        case Builtin::BI__builtin_addressof: return evaluate(call->getArg(0));
-        default: break;
-    }
-    if (is_from_c_library(callee)) return call_builtin(call, callee);
-    if (callee->isInStdNamespace() && callee->getIdentifier() && program_.has_model("std_" + callee->getName().str()))
-        return call_model("std_" + callee->getName().str(), "this form of " + qualified_name(callee),
-                          {call->arg_begin(), call->arg_end()}, destination);
-    // A missing body is the better message, so it comes before any complaint about an argument.
-    if (!program_.definition(callee)) return call_function(callee, {});
     ir::Values arguments;
+    if (!callee) {
+        if (isa<CXXMemberCallExpr>(call)) unsupported("a pointer to a method");
+        arguments.push_back(evaluate(call->getCallee()));
+    } else {
+        if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts()))
+            evaluate(access->getBase());
+        if (is_primitive(callee)) return call_primitive(call, callee);
+        if (is_lowered_builtin(callee)) return call_builtin(call, callee);
+        if (const std::string model = free_model(call); !model.empty())
+            return call_free_model(model, call, destination);
+        if (is_foreign(callee)) return call_foreign(call, destination);
+    }
     if (destination) arguments.push_back(destination);
     for (const Expr* argument : call->arguments()) arguments.push_back(evaluate(argument));
-    return call_function(callee, arguments);
+    if (callee) return call_function(callee, arguments);
+    return call_dispatcher({.type = call->getCallee()->getType()->getPointeeType()}, arguments);
+}
+
+/// The model of a function of the standard library; empty if it has none.
+std::string FunctionLowering::free_model(const CallExpr* call) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    if (!callee->isInStdNamespace() || !callee->getIdentifier()) return "";
+    const std::string name = callee->getName().str();
+    const std::string of_first =
+        call->getNumArgs() > 0 ? model_of(call->getArg(0)->getType()->getAsCXXRecordDecl()) : "";
+    for (const std::string& model : {of_first + "_std_" + name, "std_" + name, "into_" + name})
+        if (program_.has_model(model)) return model;
+    return "";
+}
+
+ir::Value* FunctionLowering::call_free_model(const std::string& model, const CallExpr* call, Value* destination) {
+    std::vector<const Expr*> arguments(call->arg_begin(), call->arg_end());
+    if (model.starts_with("into_"))
+        arguments.insert(arguments.begin(), stand_in(std::exchange(destination, nullptr), call->getType()));
+    return call_model(model, "this form of " + qualified_name(call->getDirectCallee()), arguments, destination);
 }
 
 ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDecl* method, Value* destination) {
     const auto* member_call = dyn_cast<CXXMemberCallExpr>(call);
     const Expr* object = member_call ? member_call->getImplicitObjectArgument() : call->getArg(0);
+    const Expr* modelled = is_from_library(method) ? modelled_object(object) : nullptr;
     const std::vector<const Expr*> given(call->arg_begin() + (member_call ? 0 : 1), call->arg_end());
     const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParens());
-    if (method->isVirtual() && !(access && access->hasQualifier()) &&
-        method->getDevirtualizedMethod(object, false) != method)
-        unsupported("the virtual call of '" + qualified_name(method) + "'");
-    const QualType object_type =
-        object->getType()->isPointerType() ? object->getType()->getPointeeType() : object->getType();
-    if (isa<CXXDestructorDecl>(method)) {
-        destroy(evaluate(object), object_type);
+    const bool is_virtual = method->isVirtual() && !(access && access->hasQualifier()) &&
+                            !is_opaque_class(method->getParent()) &&
+                            method->getDevirtualizedMethod(object, false) != method;
+    if (isa<CXXDestructorDecl>(method) && !is_virtual) {
+        destroy(evaluate(object), object_type(object));
         return nullptr;
     }
+    if (!modelled && !is_virtual && is_foreign(method)) return call_foreign(call, destination);
 
     // The right side of an assignment is evaluated first.
     const auto* written_as_operator = dyn_cast<CXXOperatorCallExpr>(call);
-    Value* assigned = written_as_operator && written_as_operator->isAssignmentOp() ? evaluate(given.front()) : nullptr;
-    Value* self = evaluate(object);
-    if (is_vector(method->getParent())) {
-        std::vector<const Expr*> arguments = {stand_in(self, method->getFunctionObjectParameterType())};
-        if (assigned)
-            arguments.push_back(
-                stand_in(assigned, given.front()->getType(), given.front()->isLValue() ? VK_LValue : VK_XValue));
-        else
-            arguments.insert(arguments.end(), given.begin(), given.end());
-        return call_model(vector_model(method), "std::vector::" + method->getNameAsString(), arguments, destination);
+    const bool assigns = written_as_operator && written_as_operator->isAssignmentOp() &&
+                         !is_tag(given.front(), "nullopt_t") &&
+                         (!modelled || given.front()->isGLValue() || given.front()->getType()->isRecordType());
+    Value* assigned = assigns ? evaluate(given.front()) : nullptr;
+    if (modelled) {
+        const QualType type = object_type(modelled).getUnqualifiedType();
+        std::vector<const Expr*> arguments;
+        for (const Expr* argument : given) {
+            if (argument->isGLValue() && modelled_object(argument) &&
+                model_of(argument->getType()->getAsCXXRecordDecl()).empty())
+                argument = modelled_object(argument);
+            if (assigns)
+                argument = stand_in(assigned, argument->getType(), argument->isLValue() ? VK_LValue : VK_XValue);
+            else if (written_as_operator && argument->getType()->isScalarType() &&
+                     written_as_operator->isAssignmentOp())
+                argument = stand_in(evaluate(argument), argument->getType(), VK_PRValue);
+            arguments.push_back(argument);
+        }
+        arguments.insert(arguments.begin(), stand_in(evaluate(modelled), method->isConst() ? type.withConst() : type));
+        const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+        return call_model(model_of(record) + "_" + model_suffix(method),
+                          qualified_name(record) + "::" + method->getNameAsString(), arguments, destination);
     }
-    ir::Values arguments = {self};
+    ir::Values arguments = {evaluate(object)};
     for (const Expr* argument : given) arguments.push_back(assigned ? assigned : evaluate(argument));
     if (method->isTrivial() && (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
-        copy(self, arguments.back());
-        return self;
+        copy(arguments.front(), arguments.back());
+        return arguments.front();
     }
     if (destination) arguments.insert(arguments.begin(), destination);
-    return call_function(method, arguments);
+    return is_virtual ? call_dispatcher({.method = method->getCanonicalDecl(), .type = method->getType()}, arguments)
+                      : call_function(method, arguments);
 }
 
 ir::Value* FunctionLowering::call_function(const FunctionDecl* callee, ir::Values arguments) {
     const FunctionDecl* definition = program_.definition(callee);
     if (!definition) {
-        if (program_.context.getSourceManager().isInSystemHeader(callee->getLocation()))
-            unsupported("the library function '" + qualified_name(callee) + "'");
+        if (is_from_library(callee)) unsupported("the library function '" + qualified_name(callee) + "'");
         refuse("the body of '" + qualified_name(callee) + "' is not in the given files", ir::ErrorCode::NoBody);
     }
-    ir::Function* function = program_.function(definition);
+    return call_lowered(program_.function(definition), std::move(arguments), qualified_name(callee));
+}
+
+ir::Value* FunctionLowering::call_lowered(ir::Function* function, ir::Values arguments, const std::string& shown) {
     if (!std::ranges::equal(arguments, function->body->arguments, {}, &Value::type, &Value::type))
-        unsupported("this call of '" + qualified_name(callee) + "'");
+        unsupported("this call of '" + shown + "'");
     ir::Op* op = builder_.emit(Opcode::Call, std::move(arguments),
                                function->result_types.empty() ? nullptr : function->result_types.front());
     op->callee = function;
@@ -133,15 +178,35 @@ ir::Value* FunctionLowering::call_function(const FunctionDecl* callee, ir::Value
 
 ir::Value* FunctionLowering::call_model(const std::string& name, const std::string& shown,
                                         std::vector<const Expr*> arguments, Value* destination) {
-    // The only default arguments of these functions are allocators.
-    std::erase_if(arguments, [](const Expr* argument) { return argument->isDefaultArgument(); });
+    // The models have their own default arguments, and no allocators.
+    std::erase_if(arguments, [](const Expr* argument) {
+        return argument->isDefaultArgument() || is_tag(argument, "nullopt_t") || is_tag(argument, "in_place_t");
+    });
     const Expr* model = program_.call_model(name, arguments, declaration_->getLocation());
     if (!model) unsupported(shown);
     return call(cast<CallExpr>(model->IgnoreImplicit()), destination);
 }
 
 ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const FunctionDecl* callee) {
-    const Opcode code = llvm::StringSwitch<Opcode>(callee->getName())
+    const StringRef name = callee->getName();
+    ir::Values operands;
+    for (unsigned i = name == "math" ? 1 : 0; i < call->getNumArgs(); ++i)
+        operands.push_back(evaluate(call->getArg(i)));
+    if (name == "part")
+        return builder_.field(operands.front(),
+                              callee->getTemplateSpecializationArgs()->get(1).getAsIntegral().getZExtValue());
+    if (name == "math")
+        return builder_.math(math_function(cast<StringLiteral>(call->getArg(0)->IgnoreImpCasts())->getString())
+                                 .value_or(ir::MathFunction::sqrt),
+                             operands);
+    if (name == "check_engaged") {
+        Foreign foreign;
+        foreign.throws = true;
+        builder_.if_then(builder_.invert(operands.front()),
+                         [&] { emit_foreign(foreign, "throw std::bad_optional_access()", nullptr); });
+        return nullptr;
+    }
+    const Opcode code = llvm::StringSwitch<Opcode>(name)
                             .Case("data", Opcode::VectorData)
                             .Case("length", Opcode::VectorSize)
                             .Case("capacity", Opcode::VectorCapacity)
@@ -149,58 +214,11 @@ ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const Function
                             .Case("set_size", Opcode::VectorSetSize)
                             .Case("swap", Opcode::VectorSwap)
                             .Case("release", Opcode::VectorRelease)
+                            .Case("reserve", Opcode::Alloc)
                             .Default(Opcode::CheckIndex);
-    ir::Values operands;
-    for (const Expr* argument : call->arguments()) operands.push_back(evaluate(argument));
-    const ir::Op* op =
-        builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
+    ir::Op* op = builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
+    op->throws = code == Opcode::CheckIndex;
     return op->results.empty() ? nullptr : op->result();
-}
-
-ir::Value* FunctionLowering::call_math(const CallExpr* call, StringRef name) {
-    const auto argument = [&](unsigned i) { return evaluate(call->getArg(i)); };
-    const auto test = [&](Opcode code, Value* left, Value* right) {
-        return builder_.cast(builder_.binary(code, left, right), type_of(call->getType()));
-    };
-    auto function = ir::find_standard_math(name);
-    if (!function && (name.ends_with("f") || name.ends_with("l"))) function = ir::find_standard_math(name.drop_back());
-    if (function) {
-        ir::Values operands;
-        for (unsigned i = 0; i < call->getNumArgs(); ++i) operands.push_back(argument(i));
-        return builder_.math(*function, operands);
-    }
-    if (name == "abs" || name == "labs" || name == "llabs") {
-        Value* number = argument(0);
-        Value* is_negative = builder_.binary(Opcode::Lt, number, module_.zero(number->type));
-        return builder_.select(is_negative, builder_.negate(number), number);
-    }
-    if (name == "isnan") {
-        Value* number = argument(0);
-        return test(Opcode::Ne, number, number);
-    }
-    if (name == "isinf" || name == "isfinite") {
-        Value* size = builder_.math(ir::MathFunction::fabs, {argument(0)});
-        return test(name == "isinf" ? Opcode::Eq : Opcode::Lt, size,
-                    module_.real(size->type, std::numeric_limits<long double>::infinity()));
-    }
-    return nullptr;
-}
-
-ir::Value* FunctionLowering::call_builtin(const CallExpr* call, const FunctionDecl* callee) {
-    StringRef name = callee->getName();
-    name.consume_front("__builtin_");
-    if (Value* value = call_math(call, name)) return value;
-    if (name == "expect") return evaluate(call->getArg(0));
-    if (name == "is_constant_evaluated") return module_.boolean(false);
-    if (name.starts_with("huge_val") || name.starts_with("inf") || name.starts_with("nan"))
-        return require_constant(call);
-    if (name == "memcpy" && declaration_->isDefaulted()) {
-        // This is how Clang assigns an array member in an implicit operator=.
-        Value* destination = evaluate(without_void_cast(call->getArg(0)));
-        copy(destination, evaluate(without_void_cast(call->getArg(1))));
-        return nullptr;
-    }
-    unsupported("the library function '" + name.str() + "'");
 }
 
 }  // namespace adjoin::front

@@ -1,8 +1,7 @@
 // Lowers expressions whose result is an address or a scalar.
-#include <clang/AST/DeclTemplate.h>
-
 #include <utility>
 
+#include "front/library.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -131,12 +130,25 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
         case Stmt::SizeOfPackExprClass:
         case Stmt::TypeTraitExprClass:
         case Stmt::CXXNoexceptExprClass: return require_constant(expression);
-        case Stmt::UnaryExprOrTypeTraitExprClass: unsupported("a size or alignment in bytes");
-        case Stmt::CXXThrowExprClass: unsupported("'throw'");
-        case Stmt::StringLiteralClass:
-        case Stmt::PredefinedExprClass: unsupported("a string");
+        case Stmt::UnaryExprOrTypeTraitExprClass:
+            if (cast<UnaryExprOrTypeTraitExpr>(expression)->getKind() != UETT_SizeOf) unsupported("an alignment");
+            return size_of(cast<UnaryExprOrTypeTraitExpr>(expression)->getTypeOfArgument());
+        case Stmt::CXXThrowExprClass: lower_throw(cast<CXXThrowExpr>(expression)); return nullptr;
+        case Stmt::StringLiteralClass: return text_address(cast<StringLiteral>(expression));
+        case Stmt::PredefinedExprClass: return text_address(cast<PredefinedExpr>(expression)->getFunctionName());
         default: unsupported(std::string("this expression (") + expression->getStmtClassName() + ")");
     }
+}
+
+void FunctionLowering::discard(const Expr* expression) {
+    // An object that a foreign call returns needs no home, and its type no name.
+    const auto* invocation = dyn_cast<CallExpr>(expression->IgnoreImplicit());
+    const FunctionDecl* callee = invocation && is_object(invocation) ? invocation->getDirectCallee() : nullptr;
+    if (callee && works_on_opaque_class(callee) && isa<CXXMethodDecl>(callee) &&
+        !is_reserved(cast<CXXMethodDecl>(callee)->getParent()->getName()))
+        call_foreign(invocation, nullptr);
+    else
+        evaluate(expression);
 }
 
 ir::Value* FunctionLowering::constant(const Expr* expression) {
@@ -174,45 +186,6 @@ void FunctionLowering::assign(Value* address, Value* value) {
     builder_.store(address, value);
 }
 
-ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
-    const ValueDecl* declared = name->getDecl();
-    if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
-    if (isa<EnumConstantDecl>(declared)) return require_constant(name);
-    if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
-    unsupported(isa<FunctionDecl>(declared) ? "a pointer to a function"
-                                            : "this use of '" + declared->getNameAsString() + "'");
-}
-
-ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
-    const QualType type = variable->getType();
-    const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    const bool is_constant = type.isConstant(program_.context) && !(record && record->hasMutableFields());
-    const VarDecl* defined = nullptr;
-    const Expr* initializer = variable->getAnyInitializer(defined);
-    const bool can_name =
-        is_nameable(variable) && !isa<VarTemplateSpecializationDecl>(variable) && !type->isReferenceType();
-    const bool is_class_constant = record && !is_nameable(record);
-    if (is_constant && initializer && (!can_name || is_class_constant) && !type->isReferenceType() &&
-        (defined->hasGlobalStorage() ? defined->hasConstantInitialization() : defined->isConstexpr())) {
-        // A copy serves as well as the constant. It is never freed, because its address may be kept.
-        Value* copy = builder_
-                          .emit(Opcode::Alloc, {module_.integer(module_.types.size_type(), 1)},
-                                module_.types.pointer(type_of(type)))
-                          ->result();
-        copy->name = name_hint(variable);
-        initialize(copy, initializer);
-        return copy;
-    }
-    if (!variable->hasGlobalStorage() || !can_name || has_const_in_vector(type))
-        refuse("the variable '" + variable->getNameAsString() + "' is not supported: generated code cannot name it");
-    program_.types.keep(type_of(type));
-    ir::Op* global = builder_.emit(Opcode::Global, {}, module_.types.pointer(type_of(type)));
-    global->text = "::" + qualified_name(variable);
-    global->read_only = is_constant && !ir::contains(type_of(type), ir::TypeKind::Pointer);
-    global->is_const = mentions_const(type);
-    return global->result();
-}
-
 ir::Value* FunctionLowering::field(Value* object, const FieldDecl* declaration) {
     if (!object->type->element->is(ir::TypeKind::Record))
         unsupported("a member of '" + ir::to_string(object->type->element) + "'");
@@ -241,68 +214,6 @@ ir::Value* FunctionLowering::read(const Expr* place) {
     if (const auto* name = dyn_cast<DeclRefExpr>(place); name && !variables_.contains(name->getDecl()))
         if (Value* value = constant(name)) return value;
     return load(evaluate(place));
-}
-
-ir::Value* FunctionLowering::to_base(const CastExpr* cast) {
-    const Expr* source = cast->getSubExpr();
-    Value* const derived = evaluate(source);
-    const auto walk_path = [&] {
-        Value* address = derived;
-        const bool is_pointer = source->getType()->isPointerType();
-        const CXXRecordDecl* record =
-            is_pointer ? source->getType()->getPointeeCXXRecordDecl() : source->getType()->getAsCXXRecordDecl();
-        for (const CXXBaseSpecifier* base : cast->path()) {
-            if (!address->type->element->is(ir::TypeKind::Record))
-                unsupported("a base of '" + ir::to_string(address->type->element) + "'");
-            const CXXRecordDecl* next = base->getType()->getAsCXXRecordDecl();
-            address = builder_.field(address, TypeLowering::base_number(std::exchange(record, next), next));
-        }
-        return address;
-    };
-    if (!cast->getType()->isPointerType() || cast->getCastKind() == CK_UncheckedDerivedToBase || derived == this_)
-        return walk_path();
-    return builder_.choose(builder_.binary(Opcode::Ne, derived, module_.zero(derived->type)), walk_path,
-                           [&] { return module_.zero(type_of(cast->getType())); });
-}
-
-ir::Value* FunctionLowering::convert(const CastExpr* cast, Value* destination) {
-    const Expr* source = cast->getSubExpr();
-    const ir::Type* to = type_of(cast->getType());
-    switch (cast->getCastKind()) {
-        case CK_LValueToRValue: return read(source);
-        case CK_ToVoid: evaluate(source); return nullptr;
-        case CK_NoOp:
-        case CK_ConstructorConversion:
-        case CK_UserDefinedConversion:
-            if (to != type_of(source->getType())) break;
-            return evaluate(source, destination);
-        case CK_DerivedToBase:
-        case CK_UncheckedDerivedToBase: return to_base(cast);
-        case CK_NullToPointer: evaluate(source); return module_.zero(to);
-        case CK_ArrayToPointerDecay: {
-            Value* array = evaluate(source);
-            if (!array->type->element->is(ir::TypeKind::Array)) unsupported("an array of unknown length");
-            return builder_.decay(array);
-        }
-        case CK_PointerToBoolean: {
-            Value* pointer = evaluate(source);
-            return builder_.binary(Opcode::Ne, pointer, module_.zero(pointer->type));
-        }
-        case CK_IntegralCast:
-        case CK_IntegralToBoolean:
-        case CK_IntegralToFloating:
-        case CK_FloatingCast:
-        case CK_FloatingToBoolean:
-        case CK_FloatingToIntegral:
-            if (!to->is_scalar()) break;
-            return builder_.cast(evaluate(source), to);
-        case CK_BitCast:
-            if (to != type_of(source->getType())) break;
-            return evaluate(source);
-        case CK_FunctionToPointerDecay: unsupported("a pointer to a function");
-        default: break;
-    }
-    unsupported("a conversion from '" + ir::to_string(type_of(source->getType())) + "' to '" + ir::to_string(to) + "'");
 }
 
 ir::Value* FunctionLowering::unary(const UnaryOperator* operation) {
@@ -363,10 +274,28 @@ ir::Value* FunctionLowering::binary(const BinaryOperator* operation, Value* dest
     return arithmetic(kind, left, right());
 }
 
+/// Recognises what the `assert` macro expands to, so that it stays an `assert` that NDEBUG can switch off.
+bool FunctionLowering::lower_assertion(const ConditionalOperator* choice) {
+    const auto* failure = dyn_cast<CallExpr>(choice->getFalseExpr()->IgnoreParenImpCasts());
+    const FunctionDecl* callee = failure ? failure->getDirectCallee() : nullptr;
+    if (!callee || !callee->getIdentifier() || callee->getName() != "__assert_fail") return false;
+    const auto* text = dyn_cast<StringLiteral>(failure->getArg(0)->IgnoreParenImpCasts());
+    builder_.emit(Opcode::Assert, {evaluate(choice->getCond())})->text = quoted(text ? text->getString() : "");
+    return true;
+}
+
 ir::Value* FunctionLowering::conditional(const ConditionalOperator* choice, Value* destination) {
+    if (lower_assertion(choice)) return nullptr;
     Value* truth = evaluate(choice->getCond());
-    const auto then = [&] { return evaluate(choice->getTrueExpr(), destination); };
-    const auto otherwise = [&] { return evaluate(choice->getFalseExpr(), destination); };
+    const auto arm = [&](const Expr* expression) {
+        Value* value = evaluate(expression, destination);
+        if (value || destination || choice->getType()->isVoidType()) return value;
+        // This arm throws.
+        return module_.undefined(
+            type_of(choice->isGLValue() ? program_.context.getPointerType(choice->getType()) : choice->getType()));
+    };
+    const auto then = [&] { return arm(choice->getTrueExpr()); };
+    const auto otherwise = [&] { return arm(choice->getFalseExpr()); };
     if (!destination && !choice->getType()->isVoidType()) return builder_.choose(truth, then, otherwise);
     ir::Block* first = builder_.region(then);
     builder_.structured(Opcode::If, {truth}, {first, builder_.region(otherwise)});

@@ -1,4 +1,4 @@
-// Lowers one function body. The members are spread over statements.cpp, expressions.cpp, objects.cpp and calls.cpp.
+// Lowers one function body. Each group of members names the file that defines it.
 #pragma once
 
 #include <clang/AST/ExprCXX.h>
@@ -13,6 +13,20 @@
 
 namespace adjoin::front {
 
+bool is_primitive(const clang::FunctionDecl* function);
+/// Whether it is a builtin, or a function of the C library, that has a lowering of its own.
+bool is_lowered_builtin(const clang::FunctionDecl* function);
+std::optional<ir::MathFunction> math_function(llvm::StringRef name);
+/// The function that a call through a pointer to this one runs: for a lambda, its operator().
+const clang::FunctionDecl* callee_behind(const clang::FunctionDecl* function);
+/// Whether an argument is one of the standard library's empty markers, such as `nullopt_t`.
+bool is_tag(const clang::Expr* argument, llvm::StringRef name);
+const clang::Expr* without_void_cast(const clang::Expr* pointer);
+/// Whether the first statement has a label, or jumps to a label among the statements.
+bool starts_labelled_part(llvm::ArrayRef<const clang::Stmt*> statements);
+/// A C++ string literal that has no quote inside.
+std::string quoted(llvm::StringRef text);
+
 class FunctionLowering {
 public:
     FunctionLowering(Program& program, const clang::FunctionDecl* declaration, ir::Function* function)
@@ -24,6 +38,7 @@ public:
           slot_block_(function->body) {}
 
     void run();
+    void run_dispatcher(const Dispatcher& dispatcher);
 
 private:
     using Value = ir::Value;
@@ -45,6 +60,15 @@ private:
         QualType type;
         Value* flag;
     };
+    /// A foreign operation whose text is being put together.
+    struct Foreign {
+        ir::Values operands;
+        std::string callee;
+        bool runs_user_code = false;
+        bool throws = false;
+        /// The next argument must be evaluated by itself, not inside the text.
+        bool keeps_order = false;
+    };
     struct Loop {
         const Expr* condition = nullptr;
         const Stmt* body = nullptr;
@@ -59,6 +83,7 @@ private:
     struct Context {
         Value* break_flag = nullptr;
         Value* continue_flag = nullptr;
+        std::map<const clang::LabelDecl*, Value*> labels;
         /// The flags that the statements so far may have set.
         std::set<Value*, ir::ById> exits;
         std::vector<Cleanup> locals;
@@ -86,7 +111,7 @@ private:
     Value* still_running();
     Value* condition(const Expr* expression);
 
-    // expressions.cpp
+    // expressions.cpp, conversions.cpp and variables.cpp
     /// Gives the address of a glvalue or the value of a scalar. An object is built at `destination`, or
     /// in a temporary, and its address is given.
     Value* evaluate(const Expr* expression, Value* destination = nullptr);
@@ -97,6 +122,12 @@ private:
     Value* field(Value* object, const clang::FieldDecl* declaration);
     Value* read(const Expr* place);
     Value* convert(const clang::CastExpr* cast, Value* destination);
+    Value* to_derived(const clang::CastExpr* cast);
+    Value* reinterpret(const clang::CastExpr* cast);
+    Value* text_address(const clang::StringLiteral* literal);
+    Value* static_address(const clang::VarDecl* variable);
+    bool lower_assertion(const clang::ConditionalOperator* choice);
+    void discard(const Expr* expression);
     Value* to_base(const clang::CastExpr* cast);
     Value* unary(const clang::UnaryOperator* operation);
     Value* binary(const clang::BinaryOperator* operation, Value* destination);
@@ -128,15 +159,61 @@ private:
     Value* lower_new(const clang::CXXNewExpr* creation);
     void lower_delete(const clang::CXXDeleteExpr* deletion);
 
+    // labels.cpp
+    void lower_labelled(Statements statements);
+    void lower_segments(Statements statements);
+    void lower_goto(const clang::GotoStmt* jump);
+
+    // builtins.cpp
+    Value* call_builtin(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+    Value* call_math(const clang::CallExpr* call, llvm::StringRef name);
+    Value* call_classifier(const clang::CallExpr* call, llvm::StringRef name);
+    Value* call_memory(const clang::CallExpr* call, llvm::StringRef name);
+    Value* allocate_bytes(const clang::CallExpr* call, QualType element);
+    std::pair<Value*, QualType> elements_at(const Expr* pointer);
+    Value* count_elements(const Expr* size, QualType element);
+    Value* size_of(QualType type);
+
+    // foreign.cpp
+    bool is_foreign(const clang::FunctionDecl* callee);
+    Value* call_foreign(const clang::CallExpr* call, Value* destination);
+    void construct_foreign(const clang::CXXConstructExpr* construction, Value* destination);
+    /// Calls a function of the runtime on an opaque object, and a second one if there is one.
+    void call_runtime(const std::string& function, Value* target, Value* source);
+    void lower_throw(const clang::CXXThrowExpr* exit);
+    ir::Op* emit_foreign(const Foreign& foreign, const std::string& text, const ir::Type* result);
+    std::string foreign_call_text(Foreign& foreign, const clang::CallExpr* call);
+    std::string foreign_operator(Foreign& foreign, const clang::CXXOperatorCallExpr* call, const std::string& first,
+                                 llvm::ArrayRef<const Expr*> rest);
+    std::string foreign_list(Foreign& foreign, llvm::ArrayRef<const Expr*> arguments,
+                             const clang::FunctionDecl* callee);
+    std::string foreign_argument(Foreign& foreign, const Expr* given, QualType parameter);
+    std::string foreign_operand(Foreign& foreign, Value* value, ir::Hole hole);
+    std::string foreign_name(const clang::CallExpr* call);
+    std::string foreign_type(QualType type);
+
+    // dispatch.cpp
+    Value* call_dispatcher(const Dispatcher& wanted, ir::Values arguments);
+    Value* call_overrider(const Dispatcher& dispatcher, const clang::CXXRecordDecl* record);
+    Value* call_target(const clang::FunctionDecl* target);
+    /// Marks `this` as an object of the class, as its constructors and destructor do.
+    void become(const clang::CXXRecordDecl* record);
+    ir::Values class_slots(Value* object, const clang::CXXRecordDecl* record);
+    std::vector<std::pair<const clang::CXXRecordDecl*, std::size_t>> path_to_base(const clang::CXXRecordDecl* record,
+                                                                                  const clang::CXXRecordDecl* base);
+    Value* base_part(Value* object, const clang::CXXRecordDecl* record, const clang::CXXRecordDecl* base);
+    Value* whole_object(Value* part, const clang::CXXRecordDecl* record, const clang::CXXRecordDecl* base);
+
     // calls.cpp
     Value* call(const clang::CallExpr* call, Value* destination);
     Value* call_method(const clang::CallExpr* call, const clang::CXXMethodDecl* method, Value* destination);
     Value* call_function(const clang::FunctionDecl* callee, ir::Values arguments);
+    Value* call_lowered(ir::Function* function, ir::Values arguments, const std::string& shown);
     Value* call_model(const std::string& name, const std::string& shown, std::vector<const Expr*> arguments,
                       Value* destination);
-    Value* call_builtin(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+    std::string free_model(const clang::CallExpr* call);
+    Value* call_free_model(const std::string& model, const clang::CallExpr* call, Value* destination);
     Value* call_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
-    Value* call_math(const clang::CallExpr* call, llvm::StringRef name);
     /// An expression that stands for the object at an address.
     const Expr* stand_in(Value* address, QualType type, clang::ExprValueKind kind = clang::VK_LValue);
 

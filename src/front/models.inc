@@ -1,7 +1,8 @@
 // What the front end lowers in place of library code that owns storage or hides builtins. This text is
 // parsed ahead of the user's, as C++11 or later, so it includes nothing.
 //
-// A member `m` of std::vector is `vector_m`, with the object first; a function `std::g` is `std_g`.
+// A member `m` of a modelled class is `vector_m`, `shared_m`, `optional_m` or `complex_m`, with the object
+// first. A function `std::g` is `std_g`, or `complex_std_g` if its first argument is complex.
 // Functions in `primitive` are operations of the IR.
 #pragma clang system_header
 
@@ -32,6 +33,11 @@ template <class V> void set_size(V&, size);
 template <class V> void swap(V&, V&);
 template <class V> void release(V&);
 void check_index(size, size);
+void check_engaged(bool);
+template <class T> T* reserve(size);
+template <class Part, int number, class Whole> Part& part(const Whole&);
+template <class T> T math(const char* name, T);
+template <class T> T math(const char* name, T, T);
 }
 
 template <class T, class... A> void make(T* place, A&&... a) { ::new (Place(), place) T(static_cast<A&&>(a)...); }
@@ -62,6 +68,10 @@ template <class V, class It, class = IfIterator<It>> void vector_construct(V& v,
     const size count = last - first;
     Element<V>* items = adjoin_model::start(v, count);
     for (size i = 0; i < count; ++i) adjoin_model::make(items + i, first[i]);
+}
+// An iterator that cannot jump. The pack makes this the last choice.
+template <class V, class It, class = decltype(*It()), class... None> void vector_construct(V& v, It first, It last, None...) {
+    for (; first != last; ++first) v.emplace_back(*first);
 }
 template <class V> void vector_construct(V& v, const V& other) {
     const Element<V>* from = primitive::data(other);
@@ -159,6 +169,10 @@ template <class V, class It, class = IfIterator<It>> void vector_assign(V& v, It
     Element<V>* items = adjoin_model::restart(v, count);
     for (size i = 0; i < count; ++i) adjoin_model::make(items + i, first[i]);
 }
+template <class V, class It, class = decltype(*It()), class... None> void vector_assign(V& v, It first, It last, None...) {
+    v.clear();
+    for (; first != last; ++first) v.emplace_back(*first);
+}
 template <class V> void vector_assign(V& v, List<V> list) { v.assign(list.begin(), list.end()); }
 template <class V> V& vector_become(V& v, const V& other) {
     const Element<V>* from = primitive::data(other);
@@ -214,6 +228,221 @@ template <class V, class A, class B> typename V::iterator vector_insert(V& v, ty
     V added(a, b);
     return adjoin_model::splice(v, at, added);
 }
+
+template <bool> struct When {};
+template <> struct When<true> { using type = void; };
+template <class T> struct Bare { using type = T; };
+template <class T> struct Bare<const T> : Bare<T> {};
+template <class T> struct Bare<T&> : Bare<T> {};
+template <class A, class B> using IfSame = typename When<__is_same(typename Bare<A>::type, typename Bare<B>::type)>::type;
+template <class A, class B> using IfDifferent = typename When<!__is_same(typename Bare<A>::type, typename Bare<B>::type)>::type;
+
+struct Control {
+    long owners = 1;
+    virtual void dispose() = 0;
+};
+template <class T> struct Owner final : Control {
+    T* object;
+    explicit Owner(T* owned) : object(owned) {}
+    void dispose() override {
+        delete object;
+        delete this;
+    }
+};
+template <class P> using Pointee = typename P::element_type;
+template <class P> Pointee<P>*& pointer(const P& p) { return primitive::part<Pointee<P>*, 0>(p); }
+template <class P> Control*& control(const P& p) { return primitive::part<Control*, 1>(p); }
+template <class P> void shared_construct(P& p, decltype(nullptr) = nullptr) {
+    adjoin_model::pointer(p) = nullptr;
+    adjoin_model::control(p) = nullptr;
+}
+template <class P, class T> void shared_construct(P& p, T* object) {
+    adjoin_model::pointer(p) = object;
+    adjoin_model::control(p) = new Owner<T>(object);
+}
+template <class P, class Q, class = decltype(Q().use_count())> void shared_construct(P& p, const Q& other) {
+    adjoin_model::pointer(p) = adjoin_model::pointer(other);
+    if (Control* shared = adjoin_model::control(p) = adjoin_model::control(other)) ++shared->owners;
+}
+template <class P, class Q, class = decltype(Q().use_count())> void shared_construct(P& p, Q&& other) {
+    adjoin_model::pointer(p) = adjoin_model::pointer(other);
+    adjoin_model::control(p) = adjoin_model::control(other);
+    adjoin_model::shared_construct(other);
+}
+template <class P> void shared_destroy(P& p) {
+    Control* shared = adjoin_model::control(p);
+    if (shared && --shared->owners == 0) shared->dispose();
+}
+template <class P> void shared_swap(P& p, P& other) {
+    Pointee<P>* object = adjoin_model::pointer(p);
+    Control* shared = adjoin_model::control(p);
+    adjoin_model::pointer(p) = adjoin_model::pointer(other);
+    adjoin_model::control(p) = adjoin_model::control(other);
+    adjoin_model::pointer(other) = object;
+    adjoin_model::control(other) = shared;
+}
+template <class P, class... A> void shared_reset(P& p, A&&... a) {
+    P other(static_cast<A&&>(a)...);
+    other.swap(p);
+}
+template <class P, class Q> P& shared_become(P& p, Q&& other) {
+    adjoin_model::shared_reset(p, static_cast<Q&&>(other));
+    return p;
+}
+template <class P> Pointee<P>* shared_get(const P& p) { return adjoin_model::pointer(p); }
+template <class P> Pointee<P>* shared_arrow(const P& p) { return adjoin_model::pointer(p); }
+template <class P> Pointee<P>& shared_star(const P& p) { return *adjoin_model::pointer(p); }
+template <class P> bool shared_truth(const P& p) { return adjoin_model::pointer(p) != nullptr; }
+template <class P> long shared_use_count(const P& p) { return adjoin_model::control(p) ? adjoin_model::control(p)->owners : 0; }
+// The first argument is the result, which is not constructed yet.
+template <class P, class... A> void into_make_shared(P& p, A&&... a) {
+    adjoin_model::shared_construct(p, new typename Bare<Pointee<P>>::type(static_cast<A&&>(a)...));
+}
+
+template <class O> Element<O>& optional_star(const O& o) { return primitive::part<Element<O>, 0>(o); }
+template <class O> bool& engaged(const O& o) { return primitive::part<bool, 1>(o); }
+template <class O> bool optional_truth(const O& o) { return adjoin_model::engaged(o); }
+template <class O> bool optional_has_value(const O& o) { return adjoin_model::engaged(o); }
+template <class O> Element<O>* optional_arrow(const O& o) { return __builtin_addressof(adjoin_model::optional_star(o)); }
+template <class O> Element<O>& optional_value(const O& o) {
+    primitive::check_engaged(adjoin_model::engaged(o));
+    return adjoin_model::optional_star(o);
+}
+template <class O, class T> Element<O> optional_value_or(const O& o, T&& otherwise) {
+    return o ? *o : static_cast<Element<O>>(static_cast<T&&>(otherwise));
+}
+template <class O> void optional_destroy(O& o) {
+    if (o) adjoin_model::destroy(adjoin_model::optional_arrow(o), 0, 1);
+}
+template <class O> void optional_reset(O& o) {
+    adjoin_model::optional_destroy(o);
+    adjoin_model::engaged(o) = false;
+}
+template <class O, class... A> Element<O>& engage(O& o, A&&... a) {
+    adjoin_model::make(adjoin_model::optional_arrow(o), static_cast<A&&>(a)...);
+    adjoin_model::engaged(o) = true;
+    return *o;
+}
+template <class O, class... A> Element<O>& optional_emplace(O& o, A&&... a) {
+    o.reset();
+    return adjoin_model::engage(o, static_cast<A&&>(a)...);
+}
+// The front end drops an argument that is std::nullopt or std::in_place, and names the latter form itself.
+template <class O> void optional_construct(O& o) { adjoin_model::engaged(o) = false; }
+template <class O, class... A> void optional_construct_in_place(O& o, A&&... a) { adjoin_model::engage(o, static_cast<A&&>(a)...); }
+template <class O, class T, class = IfDifferent<O, T>> void optional_construct(O& o, T&& value) { adjoin_model::engage(o, static_cast<T&&>(value)); }
+template <class O, class T, class = IfSame<O, T>, class = void> void optional_construct(O& o, T&& other) {
+    adjoin_model::engaged(o) = false;
+    if (other) adjoin_model::engage(o, *static_cast<T&&>(other));
+}
+template <class O> O& optional_become(O& o) {
+    o.reset();
+    return o;
+}
+template <class O, class T, class = IfDifferent<O, T>> O& optional_become(O& o, T&& value) {
+    if (o) *o = static_cast<T&&>(value);
+    else adjoin_model::engage(o, static_cast<T&&>(value));
+    return o;
+}
+template <class O, class T, class = IfSame<O, T>, class = void> O& optional_become(O& o, T&& other) {
+    return other ? adjoin_model::optional_become(o, *static_cast<T&&>(other)) : adjoin_model::optional_become(o);
+}
+
+template <class Z> Element<Z>& re(const Z& z) { return primitive::part<Element<Z>[2], 0>(z)[0]; }
+template <class Z> Element<Z>& im(const Z& z) { return primitive::part<Element<Z>[2], 0>(z)[1]; }
+template <class Z> Z& complex_construct(Z& z, Element<Z> real = 0, Element<Z> imaginary = 0) {
+    adjoin_model::re(z) = real;
+    adjoin_model::im(z) = imaginary;
+    return z;
+}
+template <class Z, class W, class = Element<W>> Z& complex_construct(Z& z, const W& w) { return adjoin_model::complex_construct(z, w.real(), w.imag()); }
+template <class Z, class W> Z& complex_become(Z& z, const W& w) { return adjoin_model::complex_construct(z, w); }
+template <class Z> Element<Z> complex_real(const Z& z) { return adjoin_model::re(z); }
+template <class Z> Element<Z> complex_imag(const Z& z) { return adjoin_model::im(z); }
+template <class Z> void complex_real(Z& z, Element<Z> value) { adjoin_model::re(z) = value; }
+template <class Z> void complex_imag(Z& z, Element<Z> value) { adjoin_model::im(z) = value; }
+template <class Z> Z& complex_add(Z& z, Element<Z> a) { return adjoin_model::complex_construct(z, z.real() + a, z.imag()); }
+template <class Z> Z& complex_subtract(Z& z, Element<Z> a) { return adjoin_model::complex_construct(z, z.real() - a, z.imag()); }
+template <class Z> Z& complex_multiply(Z& z, Element<Z> a) { return adjoin_model::complex_construct(z, z.real() * a, z.imag() * a); }
+template <class Z> Z& complex_divide(Z& z, Element<Z> a) { return adjoin_model::complex_construct(z, z.real() / a, z.imag() / a); }
+template <class Z, class W, class = Element<W>> Z& complex_add(Z& z, const W& w) {
+    return adjoin_model::complex_construct(z, z.real() + w.real(), z.imag() + w.imag());
+}
+template <class Z, class W, class = Element<W>> Z& complex_subtract(Z& z, const W& w) {
+    return adjoin_model::complex_construct(z, z.real() - w.real(), z.imag() - w.imag());
+}
+template <class Z, class W, class = Element<W>> Z& complex_multiply(Z& z, const W& w) {
+    return adjoin_model::complex_construct(z, z.real() * w.real() - z.imag() * w.imag(), z.real() * w.imag() + z.imag() * w.real());
+}
+// Smith's method, which does not overflow on the way.
+template <class Z, class W, class = Element<W>> Z& complex_divide(Z& z, const W& w) {
+    const Element<Z> a = z.real(), b = z.imag(), c = w.real(), d = w.imag();
+    if (primitive::math("fabs", c) >= primitive::math("fabs", d)) {
+        const Element<Z> ratio = d / c, size = c + d * ratio;
+        return adjoin_model::complex_construct(z, (a + b * ratio) / size, (b - a * ratio) / size);
+    }
+    const Element<Z> ratio = c / d, size = c * ratio + d;
+    return adjoin_model::complex_construct(z, (a * ratio + b) / size, (b * ratio - a) / size);
+}
+template <class Z> Element<Z> complex_std_abs(const Z& z) { return primitive::math("hypot", z.real(), z.imag()); }
+template <class Z> Element<Z> complex_std_arg(const Z& z) { return primitive::math("atan2", z.imag(), z.real()); }
+template <class Z> Element<Z> complex_std_norm(const Z& z) { return z.real() * z.real() + z.imag() * z.imag(); }
+template <class Z> Z complex_std_exp(const Z& z) {
+    return primitive::math("exp", z.real()) * Z(primitive::math("cos", z.imag()), primitive::math("sin", z.imag()));
+}
+template <class Z> Z complex_std_log(const Z& z) { return Z(primitive::math("log", abs(z)), arg(z)); }
+template <class Z> Z complex_std_sqrt(const Z& z) {
+    const Element<Z> larger = primitive::math("sqrt", (abs(z) + primitive::math("fabs", z.real())) / 2);
+    const Element<Z> smaller = larger == 0 ? larger : z.imag() / (2 * larger);
+    if (z.real() >= 0) return Z(larger, smaller);
+    const Element<Z> side = primitive::math("copysign", Element<Z>(1), z.imag());
+    return Z(side * smaller, side * larger);
+}
+template <class Z> Z complex_std_sinh(const Z& z) {
+    return Z(primitive::math("sinh", z.real()) * primitive::math("cos", z.imag()), primitive::math("cosh", z.real()) * primitive::math("sin", z.imag()));
+}
+template <class Z> Z complex_std_cosh(const Z& z) {
+    return Z(primitive::math("cosh", z.real()) * primitive::math("cos", z.imag()), primitive::math("sinh", z.real()) * primitive::math("sin", z.imag()));
+}
+template <class Z> Z complex_std_sin(const Z& z) { return Z(0, -1) * sinh(Z(-z.imag(), z.real())); }
+template <class Z> Z complex_std_cos(const Z& z) { return cosh(Z(-z.imag(), z.real())); }
+template <class Z> Z complex_std_tanh(const Z& z) {
+    const Element<Z> t = primitive::math("tanh", z.real()), u = primitive::math("tan", z.imag());
+    return Z(t, u) / Z(1, t * u);
+}
+template <class Z> Z complex_std_tan(const Z& z) { return Z(0, -1) * tanh(Z(-z.imag(), z.real())); }
+template <class Z> Z complex_std_pow(const Z& z, int power) {
+    Z result(1), base(z);
+    for (long rest = power < 0 ? -long(power) : power; rest > 0; rest /= 2) {
+        if (rest % 2) result *= base;
+        if (rest > 1) base *= base;
+    }
+    return power < 0 ? Z(1) / result : result;
+}
+template <class Z> Z complex_std_pow(const Z& z, const Z& power) { return exp(power * log(z)); }
+template <class Z> Z complex_std_pow(const Z& z, const Element<Z>& power) {
+    return power > -1000 && power < 1000 && power == int(power) && z == Z() ? adjoin_model::complex_std_pow(z, int(power)) : exp(power * log(z));
+}
+
+template <class It, class Less> void merge_sort(It first, size count, Less& less) {
+    if (count < 2) return;
+    const size half = count / 2;
+    adjoin_model::merge_sort(first, half, less);
+    adjoin_model::merge_sort(first + half, count - half, less);
+    using T = typename Bare<decltype(*first)>::type;
+    T* left = primitive::reserve<T>(half);
+    for (size i = 0; i < half; ++i) adjoin_model::make(left + i, static_cast<T&&>(first[i]));
+    for (size i = 0, j = half; i < half;) {
+        if (j < count && less(first[j], left[i])) first[i + j - half] = static_cast<T&&>(first[j]), ++j;
+        else first[i + j - half] = static_cast<T&&>(left[i]), ++i;
+    }
+    adjoin_model::destroy(left, 0, half);
+    __builtin_free(left);
+}
+struct Ascending {
+    template <class T> bool operator()(const T& a, const T& b) const { return a < b; }
+};
+template <class It, class Less = Ascending> void std_stable_sort(It first, It last, Less less = Less()) { adjoin_model::merge_sort(first, last - first, less); }
 
 template <class In, class Out> Out std_copy(In first, In last, Out to) {
     for (; first != last; ++first, (void)++to) *to = *first;

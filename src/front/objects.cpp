@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "front/library.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -71,13 +72,18 @@ void FunctionLowering::for_each_part(const ir::Values& objects, const std::funct
 }
 
 void FunctionLowering::copy(Value* destination, Value* source) {
-    for_each_part({destination, source}, [&](const ir::Values& parts) { assign(parts[0], load(parts[1])); });
+    for_each_part({destination, source}, [&](const ir::Values& parts) {
+        if (parts[0]->type->element->is(TypeKind::Opaque))
+            call_runtime("construct", parts[0], parts[1]);
+        else
+            assign(parts[0], load(parts[1]));
+    });
 }
 
 void FunctionLowering::clear(Value* destination) {
     for_each_part({destination}, [&](const ir::Values& parts) {
         const ir::Type* type = parts[0]->type->element;
-        if (!type->is(TypeKind::Vector)) assign(parts[0], module_.zero(type));
+        if (!type->is(TypeKind::Vector) && type->spelling.empty()) assign(parts[0], module_.zero(type));
     });
 }
 
@@ -109,8 +115,16 @@ void FunctionLowering::build_object(const Expr* expression, Value* destination) 
         case Stmt::ImplicitValueInitExprClass: return clear(destination);
         case Stmt::InitListExprClass: {
             const auto* list = cast<InitListExpr>(expression);
-            if (list->isStringLiteralInit()) unsupported("a string");
+            if (list->isStringLiteralInit()) return build_object(list->getInit(0)->IgnoreParenImpCasts(), destination);
             return initialize_parts(type, list->inits(), list->getArrayFiller(), destination);
+        }
+        case Stmt::StringLiteralClass: {
+            const auto* literal = cast<StringLiteral>(expression);
+            Value* first = builder_.decay(destination);
+            clear(destination);
+            for (unsigned i = 0; i < literal->getLength(); ++i)
+                assign(builder_.offset(first, i), module_.integer(first->type->element, literal->getCodeUnit(i)));
+            return;
         }
         case Stmt::LambdaExprClass: {
             const auto* lambda = cast<LambdaExpr>(expression);
@@ -146,7 +160,10 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
     const CXXConstructorDecl* constructor = construction->getConstructor();
     const ir::Type* type = destination->type->element;
     const bool makes_class = !type->is(TypeKind::Array);
-    if (constructor->isTrivial() && constructor->isDefaultConstructor() && !construction->requiresZeroInitialization())
+    if (makes_class && is_opaque_class(constructor->getParent())) return construct_foreign(construction, destination);
+    const std::string model = model_of(constructor->getParent());
+    if (model.empty() && constructor->isTrivial() && constructor->isDefaultConstructor() &&
+        !construction->requiresZeroInitialization())
         return;
     if (!makes_class)
         return for_each_element(0, type->length, [&](Value* i) {
@@ -154,15 +171,17 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
         });
     if (type->is(TypeKind::Opaque)) unsupported("an object of type '" + type->name + "'");
     if (construction->requiresZeroInitialization()) clear(destination);
-    if (constructor->isTrivial()) {
+    if (constructor->isTrivial() && (model.empty() || constructor->isCopyOrMoveConstructor())) {
         if (constructor->isCopyOrMoveConstructor()) copy(destination, evaluate(construction->getArg(0)));
         return;
     }
-    if (type->is(TypeKind::Vector)) {
+    if (!model.empty()) {
         std::vector<const Expr*> arguments = {
             stand_in(destination, program_.context.getRecordType(constructor->getParent()))};
         arguments.insert(arguments.end(), construction->arg_begin(), construction->arg_end());
-        call_model("vector_construct", "this constructor of std::vector", arguments, nullptr);
+        const bool is_in_place = construction->getNumArgs() > 0 && is_tag(construction->getArg(0), "in_place_t");
+        call_model(model + (is_in_place ? "_construct_in_place" : "_construct"),
+                   "this constructor of " + qualified_name(constructor->getParent()), arguments, nullptr);
         return;
     }
     ir::Values arguments = {destination};
@@ -174,7 +193,9 @@ void FunctionLowering::initialize_members(const CXXConstructorDecl* constructor)
     const CXXRecordDecl* record = constructor->getParent();
     if (!this_->type->element->is(TypeKind::Record))
         unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
+    bool has_become = constructor->isDelegatingConstructor();
     for (const CXXCtorInitializer* initializer : constructor->inits()) {
+        if (initializer->isMemberInitializer() && !std::exchange(has_become, true)) become(record);
         if (initializer->isIndirectMemberInitializer()) unsupported("an anonymous struct or union");
         Value* address = this_;
         if (initializer->isMemberInitializer())
@@ -184,6 +205,7 @@ void FunctionLowering::initialize_members(const CXXConstructorDecl* constructor)
                 this_, TypeLowering::base_number(record, initializer->getBaseClass()->getAsCXXRecordDecl()));
         full_expression([&] { initialize(address, initializer->getInit()); });
     }
+    if (!has_become) become(record);
 }
 
 void FunctionLowering::destroy(Value* address, QualType type) {
@@ -195,9 +217,11 @@ void FunctionLowering::destroy(Value* address, QualType type) {
                     array->getElementType());
         });
     }
-    if (address->type->element->is(TypeKind::Vector))
-        call_model("vector_destroy", "the destructor of std::vector", {stand_in(address, type.getUnqualifiedType())},
-                   nullptr);
+    const std::string model = model_of(type->getAsCXXRecordDecl());
+    if (is_opaque_class(type->getAsCXXRecordDecl()))
+        call_runtime("destroy", address, nullptr);
+    else if (!model.empty())
+        call_model(model + "_destroy", "this destructor", {stand_in(address, type.getUnqualifiedType())}, nullptr);
     else
         call_function(program_.sema.LookupDestructor(type->getAsCXXRecordDecl()), {address});
 }
@@ -230,9 +254,7 @@ ir::Value* FunctionLowering::lower_new(const CXXNewExpr* creation) {
     if (!allocator->isImplicit() && !program_.context.getSourceManager().isInSystemHeader(allocator->getLocation()))
         unsupported("a user's 'operator new'");
     if (const unsigned count = creation->getNumPlacementArgs()) {
-        const Expr* place = creation->getPlacementArg(count - 1);
-        while (isa<CastExpr>(place) && place->getType()->isVoidPointerType())
-            place = cast<CastExpr>(place)->getSubExpr();
+        const Expr* place = without_void_cast(creation->getPlacementArg(count - 1));
         if (creation->isArray() || type_of(place->getType()) != pointer || !place->isPRValue())
             unsupported("this placement 'new'");
         Value* address = evaluate(place);
@@ -264,7 +286,15 @@ ir::Value* FunctionLowering::lower_new(const CXXNewExpr* creation) {
 void FunctionLowering::lower_delete(const CXXDeleteExpr* deletion) {
     const QualType type = deletion->getDestroyedType();
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (record && record->isPolymorphic()) unsupported("'delete' of an object with virtual functions");
+    if (const CXXDestructorDecl* destructor = record ? record->getDestructor() : nullptr;
+        destructor && destructor->isVirtual() && !deletion->isArrayForm()) {
+        Value* object = evaluate(deletion->getArgument());
+        builder_.if_then(builder_.binary(Opcode::Ne, object, module_.zero(object->type)), [&] {
+            call_dispatcher({.method = destructor->getCanonicalDecl(), .type = destructor->getType(), .deletes = true},
+                            {object});
+        });
+        return;
+    }
     if (deletion->isArrayForm() && type.isDestructedType() != QualType::DK_none)
         unsupported("'delete[]' of objects with destructors");
     if (isa<CXXMethodDecl>(deletion->getOperatorDelete())) unsupported("a user's 'operator delete'");

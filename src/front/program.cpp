@@ -27,8 +27,12 @@ std::string display_name(const FunctionDecl* function) {
     if (isa<CXXDestructorDecl>(function)) return "destructor of " + qualified_name(method->getParent());
     const std::string name = qualified_name(function);
     StringRef model = name;
-    if (model.consume_front("adjoin_model::vector_")) return "std::vector::" + model.str();
-    return model.consume_front("adjoin_model::std_") ? "std::" + model.str() : name;
+    if (!model.consume_front("adjoin_model::")) return name;
+    const auto [owner, member] = model.split('_');
+    if (owner == "std" || owner == "into" || member.starts_with("std_"))
+        return "std::" + model.substr(model.rfind("std_") == StringRef::npos ? 5 : model.rfind("std_") + 4).str();
+    return "std::" + (owner == "shared" ? "shared_ptr" : owner.str()) +
+           (member.empty() || member == "construct" ? "" : "::" + member.str());
 }
 
 }  // namespace
@@ -50,19 +54,23 @@ ir::Location locate(const SourceManager& sources, SourceLocation where) {
     return location;
 }
 
+NamespaceDecl* find_models(ASTContext& context) {
+    return context.getTranslationUnitDecl()->lookup(&context.Idents.get("adjoin_model")).find_first<NamespaceDecl>();
+}
+
 Program::Program(Sema& semantics, ir::Module& into)
     : sema(semantics),
       context(semantics.getASTContext()),
       module(into),
       types(context, into.types),
-      models_(
-          context.getTranslationUnitDecl()->lookup(&context.Idents.get("adjoin_model")).find_first<NamespaceDecl>()) {}
+      models_(find_models(context)) {}
 
 const ir::Origin* Program::origin(SourceLocation where, const FunctionDecl* in) {
     const ir::Origin*& known = origins_[{where, in}];
     if (!known) {
         ir::Location location = locate(context.getSourceManager(), where.isValid() ? where : in->getLocation());
         location.function = display_name(in);
+        location.in_destructor = isa<CXXDestructorDecl>(in) && !location.in_library;
         known = module.new_origin(std::move(location));
     }
     return known;
@@ -84,7 +92,8 @@ ir::Function* Program::function(const FunctionDecl* definition) {
     if (const auto* method = dyn_cast<CXXMethodDecl>(definition); method && method->isInstance())
         add_address(context.getRecordType(method->getParent()), "self");
     for (const ParmVarDecl* parameter : definition->parameters()) {
-        if (parameter->getType()->isRecordType() || parameter->getType()->isReferenceType())
+        if (parameter->getType()->isRecordType() ||
+            (parameter->getType()->isReferenceType() && !parameter->getType()->isFunctionReferenceType()))
             add_address(parameter->getType().getNonReferenceType(), name_hint(parameter));
         else
             module.add_argument(lowered->body, types.lower(parameter->getType()), name_hint(parameter));
@@ -93,8 +102,12 @@ ir::Function* Program::function(const FunctionDecl* definition) {
 }
 
 void Program::lower_pending() {
-    for (; !pending_.empty(); pending_.pop_front())
+    while (!pending_.empty()) {
         FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
+        pending_.pop_front();
+        if (pending_.empty()) request_targets();
+    }
+    for (const Dispatcher& each : dispatchers_) FunctionLowering(*this, nullptr, each.function).run_dispatcher(each);
 }
 
 const FunctionDecl* Program::definition(const FunctionDecl* declaration) {

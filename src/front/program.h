@@ -27,11 +27,19 @@ public:
     /// The type as C++ that means the same at global scope, declaring `name` if there is one.
     std::string spell(clang::QualType type, const std::string& name = "") const;
 
+    /// Gives a library's type the public name that a member typedef of `owner` has for it, such as `iterator`.
+    void name_through(const clang::CXXRecordDecl* owner, clang::QualType type);
+    void note_downcast(const ir::Type* base) { records_.at(base)->leads_to_derived = true; }
+    /// Gives an unnamed class a name by way of a variable that has it.
+    void name_through(const clang::VarDecl* variable);
+
     static std::size_t field_number(const clang::FieldDecl* field);
     static std::size_t base_number(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
 
 private:
     const ir::Type* lower_record(const clang::CXXRecordDecl* record);
+    void lay_out_model(const clang::CXXRecordDecl* record, ir::Type* lowered);
+    std::string global_spelling(clang::QualType type) const;
     ir::Field lower_field(const clang::FieldDecl* field);
     const ir::Type* opaque(clang::QualType type);
 
@@ -41,8 +49,6 @@ private:
     std::map<const ir::Type*, ir::Type*> records_;
 };
 
-/// Whether it is the std::vector that the IR models: with the standard allocator, and not of bool.
-bool is_vector(const clang::CXXRecordDecl* record);
 /// Whether `const` appears anywhere in a type, outside records.
 bool mentions_const(clang::QualType type);
 /// Whether a vector that can be reached without entering a record has `const` in its element type.
@@ -53,6 +59,16 @@ std::string qualified_name(const clang::NamedDecl* declaration);
 /// The user's name for a declaration, or nothing if it belongs to a library.
 std::string name_hint(const clang::NamedDecl* declaration);
 ir::Location locate(const clang::SourceManager& sources, clang::SourceLocation where);
+
+/// See Note [Calls with known targets].
+struct Dispatcher {
+    /// Null for a call through a pointer.
+    const clang::CXXMethodDecl* method = nullptr;
+    clang::QualType type;
+    /// It frees the object after its destructor has run.
+    bool deletes = false;
+    ir::Function* function = nullptr;
+};
 
 class Program {
 public:
@@ -70,6 +86,13 @@ public:
     void lower_pending();
     const ir::Origin* origin(clang::SourceLocation where, const clang::FunctionDecl* in);
 
+    /// The functions whose address is taken, and the classes with virtual functions that are constructed.
+    std::vector<const clang::FunctionDecl*> targets;
+    std::vector<const clang::CXXRecordDecl*> classes;
+    ir::Value* number_of(const clang::FunctionDecl* function);
+    ir::Value* number_of(const clang::CXXRecordDecl* record);
+    ir::Function* dispatcher(Dispatcher wanted, const ir::Values& arguments, const ir::Origin* call);
+
     /// Whether models.inc has a function of this name.
     bool has_model(const std::string& name) const;
     /// A call of that function, or null if none of its overloads fits.
@@ -79,11 +102,16 @@ public:
     const clang::FunctionDecl* definition(const clang::FunctionDecl* declaration);
 
 private:
+    void request_targets();
+
     clang::NamespaceDecl* models_;
+    std::vector<Dispatcher> dispatchers_;
     std::map<const clang::FunctionDecl*, ir::Function*> functions_;
     std::deque<const clang::FunctionDecl*> pending_;
     std::map<std::pair<clang::SourceLocation, const clang::FunctionDecl*>, const ir::Origin*> origins_;
 };
+
+clang::NamespaceDecl* find_models(clang::ASTContext& context);
 
 /// Finds the function that `-f` names. Throws ir::Error with the candidates if there is not exactly one.
 const clang::FunctionDecl* find_function(clang::ASTContext& context, const std::string& name);

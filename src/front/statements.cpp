@@ -1,12 +1,31 @@
 // Lowers function bodies and statements. See Note [Exits are flags].
 #include <utility>
 
+#include "front/library.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
 
 using namespace clang;
 using ir::Opcode;
+
+/// Whether an initialiser gives the same value whenever it runs, and does nothing else.
+static bool is_constant_formula(const Stmt* node, ASTContext& context) {
+    const auto* expression = dyn_cast_or_null<Expr>(node);
+    if (!expression || expression->isConstantInitializer(context, false) ||
+        (expression->isPRValue() && expression->isEvaluatable(context)))
+        return true;
+    if (const auto* call = dyn_cast<CallExpr>(node)) {
+        const FunctionDecl* callee = call->getDirectCallee();
+        return callee && callee->getIdentifier() && is_from_library(callee) && math_function(callee->getName()) &&
+               llvm::all_of(call->arguments(),
+                            [&](const Expr* argument) { return is_constant_formula(argument, context); });
+    }
+    const auto* operation = dyn_cast<BinaryOperator>(node);
+    return (isa<InitListExpr, CastExpr, ParenExpr, UnaryOperator>(node) ||
+            (operation && !operation->isAssignmentOp())) &&
+           llvm::all_of(node->children(), [&](const Stmt* child) { return is_constant_formula(child, context); });
+}
 
 void FunctionLowering::run() {
     return_flag_ = new_flag("returned");
@@ -15,6 +34,7 @@ void FunctionLowering::run() {
         bind_parameters();
         if (declaration_->isVariadic()) unsupported("a variadic function");
         if (const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration_)) initialize_members(constructor);
+        if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_)) become(destructor->getParent());
         if (declaration_->hasBody()) statement(declaration_->getBody());
         if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_))
             destroy_members(destructor->getParent());
@@ -126,8 +146,14 @@ ir::Value* FunctionLowering::condition(const Expr* expression) {
 
 void FunctionLowering::sequence(Statements statements) {
     auto earlier = std::exchange(context_.exits, {});
-    for (; !statements.empty() && context_.exits.empty(); statements = statements.drop_front())
-        statement(statements.front());
+    for (; !statements.empty() && context_.exits.empty(); statements = statements.drop_front()) {
+        if (starts_labelled_part(statements)) {
+            recover([&] { lower_labelled(statements); });
+            statements = statements.take_back();
+        } else {
+            statement(statements.front());
+        }
+    }
     if (!statements.empty()) builder_.if_then(still_running(), [&] { scope([&] { sequence(statements); }); });
     context_.exits.merge(earlier);
 }
@@ -140,7 +166,7 @@ void FunctionLowering::statement(const Stmt* statement) {
 }
 
 void FunctionLowering::dispatch(const Stmt* statement) {
-    if (const auto* expression = dyn_cast<Expr>(statement)) return full_expression([&] { evaluate(expression); });
+    if (const auto* expression = dyn_cast<Expr>(statement)) return full_expression([&] { discard(expression); });
     switch (statement->getStmtClass()) {
         case Stmt::NullStmtClass: return;
         case Stmt::AttributedStmtClass: return dispatch(cast<AttributedStmt>(statement)->getSubStmt());
@@ -182,8 +208,8 @@ void FunctionLowering::dispatch(const Stmt* statement) {
                             .step = loop->getInc(),
                             .variable = loop->getLoopVarStmt()});
             });
-        case Stmt::GotoStmtClass:
-        case Stmt::LabelStmtClass: unsupported("'goto'");
+        case Stmt::GotoStmtClass: return lower_goto(cast<GotoStmt>(statement));
+        case Stmt::LabelStmtClass: return dispatch(cast<LabelStmt>(statement)->getSubStmt());
         case Stmt::CXXTryStmtClass: unsupported("'try'");
         case Stmt::CaseStmtClass:
         case Stmt::DefaultStmtClass: unsupported("a 'case' inside a nested statement");
@@ -193,11 +219,10 @@ void FunctionLowering::dispatch(const Stmt* statement) {
 
 void FunctionLowering::declare(const VarDecl* variable) {
     if (variable->hasGlobalStorage()) {
-        // A constant is rebuilt where it is used; see variable_address.
-        if (variable->isStaticLocal() &&
-            !(variable->getType().isConstant(program_.context) && variable->hasConstantInitialization()))
-            refuse("the static local '" + variable->getNameAsString() +
-                   "' is not supported: it is not a compile-time constant");
+        // Its initialiser runs where it is used, if at all; see variable_address.
+        if (variable->isStaticLocal() && !variable->hasConstantInitialization() &&
+            !is_constant_formula(variable->getInit(), program_.context))
+            unsupported("the static local '" + variable->getNameAsString() + "', which the first call initialises,");
         return;
     }
     const QualType type = variable->getType();

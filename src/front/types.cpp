@@ -4,23 +4,15 @@
 #include <clang/Basic/SourceManager.h>
 
 #include <algorithm>
+#include <cstring>
 
+#include "front/library.h"
 #include "front/program.h"
 
 namespace adjoin::front {
 namespace {
 
 using namespace clang;
-
-const TemplateArgumentList* standard_arguments(const CXXRecordDecl* record, StringRef name) {
-    const auto* instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(record);
-    return instance && instance->isInStdNamespace() && instance->getName() == name ? &instance->getTemplateArgs()
-                                                                                   : nullptr;
-}
-
-QualType vector_element(const CXXRecordDecl* record) {
-    return standard_arguments(record, "vector")->get(0).getAsType();
-}
 
 PrintingPolicy policy_of(const ASTContext& context) {
     PrintingPolicy policy(context.getLangOpts());
@@ -29,15 +21,11 @@ PrintingPolicy policy_of(const ASTContext& context) {
     return policy;
 }
 
-bool is_reserved(StringRef name) {
-    return name.starts_with("__") || (name.size() > 1 && name[0] == '_' && isupper(name[1]));
-}
-
 bool is_nameable(QualType type) {
     while (!type->getPointeeType().isNull() || type->isArrayType())
         type = type->isArrayType() ? type->castAsArrayTypeUnsafe()->getElementType() : type->getPointeeType();
     const TagDecl* tag = type->getAsTagDecl();
-    return !tag || front::is_nameable(tag);
+    return tag ? front::is_nameable(tag) : !type->isFunctionType();
 }
 
 /// Whether `T{}`, moving it and dropping it run none of the user's code.
@@ -58,12 +46,6 @@ bool is_plain(const CXXRecordDecl* record) {
 
 }  // namespace
 
-bool is_vector(const CXXRecordDecl* record) {
-    const TemplateArgumentList* arguments = standard_arguments(record, "vector");
-    return arguments && !arguments->get(0).getAsType()->isBooleanType() &&
-           standard_arguments(arguments->get(1).getAsType()->getAsCXXRecordDecl(), "allocator");
-}
-
 bool mentions_const(QualType type) {
     type = type.getCanonicalType();
     if (type.isConstQualified()) return true;
@@ -75,14 +57,15 @@ bool has_const_in_vector(QualType type) {
     if (type->isArrayType()) return has_const_in_vector(type->castAsArrayTypeUnsafe()->getElementType());
     if (!type->getPointeeType().isNull()) return has_const_in_vector(type->getPointeeType());
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    return is_vector(record) && (mentions_const(vector_element(record)) || has_const_in_vector(vector_element(record)));
+    return is_vector(record) && (mentions_const(element_of(record)) || has_const_in_vector(element_of(record)));
 }
 
 bool is_nameable(const NamedDecl* declaration) {
     const auto* tag = dyn_cast<TagDecl>(declaration);
     if (!declaration->getIdentifier() && !(tag && tag->getTypedefNameForAnonDecl())) return false;
     if (declaration->getAccess() == AS_private || declaration->getAccess() == AS_protected) return false;
-    if (declaration->getParentFunctionOrMethod()) return false;
+    if (declaration->getParentFunctionOrMethod() || qualified_name(declaration).starts_with("adjoin_model::"))
+        return false;
     if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
         for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
             if (argument.getKind() == TemplateArgument::Type && !is_nameable(argument.getAsType())) return false;
@@ -110,11 +93,53 @@ std::string TypeLowering::spell(QualType type, const std::string& name) const {
     return text;
 }
 
+std::string TypeLowering::global_spelling(QualType type) const {
+    type = type.getUnqualifiedType();
+    if (!context_.getFILEType().isNull() && context_.hasSameType(type, context_.getFILEType())) return "std::FILE";
+    std::string text = spell(type);
+    for (const auto& [full, usual] :
+         {std::pair("std::basic_string<char>", "std::string"), {"std::basic_ostream<char>", "std::ostream"}})
+        for (std::size_t at = text.find(full); at != std::string::npos; at = text.find(full))
+            text.replace(at, std::strlen(full), usual);
+    const TagDecl* tag = type->getAsTagDecl();
+    if (is_from_library(tag) && is_reserved(tag->getName())) return "";
+    return text.starts_with("std::") ? text : "::" + text;
+}
+
+void TypeLowering::name_through(const CXXRecordDecl* owner, QualType type) {
+    const ir::Type* lowered = lower(type.getNonReferenceType());
+    const ir::Type* scope = lower(context_.getRecordType(owner));
+    if (!lowered->is(ir::TypeKind::Opaque) || !lowered->spelling.empty() || scope->spelling.empty()) return;
+    for (const Decl* member : owner->decls()) {
+        const auto* alias = dyn_cast<TypedefNameDecl>(member);
+        if (!alias || alias->getAccess() != AS_public || is_reserved(alias->getName()) ||
+            lower(alias->getUnderlyingType()) != lowered)
+            continue;
+        declared_.at(alias->getUnderlyingType().getCanonicalType().getTypePtr())->spelling =
+            scope->spelling + "::" + alias->getName().str();
+        return;
+    }
+}
+
+void TypeLowering::name_through(const VarDecl* variable) {
+    const ir::Type* lowered = lower(context_.getBaseElementType(variable->getType()));
+    if (lowered->is(ir::TypeKind::Record) && lowered->spelling.empty())
+        records_.at(lowered)->spelling = "adjoin::Bare<decltype(::" + qualified_name(variable) + ")>";
+}
+
 const ir::Type* TypeLowering::opaque(QualType type) {
     ir::Type*& lowered = declared_[type.getTypePtr()];
-    if (!lowered)
-        lowered = types_.declare(ir::TypeKind::Opaque, type.getUnqualifiedType().getAsString(policy_of(context_)));
-    return lowered;
+    if (lowered) return lowered;
+    ir::Type* made = lowered =
+        types_.declare(ir::TypeKind::Opaque, type.getUnqualifiedType().getAsString(policy_of(context_)));
+    made->hides_floats = holds_floats(type);
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (!is_opaque_class(record)) return made;
+    if (is_nameable(type)) made->spelling = global_spelling(type);
+    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record))
+        for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
+            if (argument.getKind() == TemplateArgument::Type) keep(lower(argument.getAsType()));
+    return made;
 }
 
 const ir::Type* TypeLowering::lower(QualType type) {
@@ -123,6 +148,8 @@ const ir::Type* TypeLowering::lower(QualType type) {
     if (type->isVoidType()) return types_.void_type();
     if (type->isBooleanType()) return types_.boolean();
     if (type->isNullPtrType()) return types_.pointer(types_.void_type());
+    if (type->isFunctionType() || type->isFunctionPointerType() || type->isFunctionReferenceType())
+        return types_.function_number();
     if (type->isPointerType() || type->isReferenceType()) return types_.pointer(lower(type->getPointeeType()));
     if (const ConstantArrayType* array = context_.getAsConstantArrayType(type))
         return types_.array(lower(array->getElementType()), array->getSExtSize());
@@ -150,7 +177,7 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
     lowered.kind = type->isReferenceType() ? ir::FieldKind::Reference : ir::FieldKind::Member;
     lowered.is_public = field->getAccess() == AS_public;
     lowered.mentions_const = mentions_const(type);
-    if (standard_arguments(cast<CXXRecordDecl>(field->getParent()), "array")) {
+    if (is_standard(cast<CXXRecordDecl>(field->getParent()), "array")) {
         lowered.kind = ir::FieldKind::ArrayElements;
         lowered.name = "elements";
     }
@@ -161,11 +188,38 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
     return lowered;
 }
 
+/// The fields that models.inc reaches with `primitive::part`. Only a complex number has them in the user's type too.
+void TypeLowering::lay_out_model(const CXXRecordDecl* record, ir::Type* lowered) {
+    const std::string model = model_of(record);
+    const ir::Type* element = lower(element_of(record));
+    const auto add = [&](const char* name, const ir::Type* type) {
+        lowered->fields.push_back({.name = name, .type = type, .spelling = ""});
+    };
+    lowered->is_plain = model == "complex";
+    if (model == "complex") {
+        lowered->fields.push_back({.name = "elements",
+                                   .type = types_.array(element, 2),
+                                   .kind = ir::FieldKind::ArrayElements,
+                                   .spelling = element->name});
+    } else if (model == "optional") {
+        add("value", element);
+        add("engaged", types_.boolean());
+    } else {
+        add("pointer", types_.pointer(element));
+        add("control",
+            types_.pointer(lower_record(
+                find_models(context_)->lookup(&context_.Idents.get("Control")).find_first<CXXRecordDecl>())));
+    }
+}
+
 const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
     const QualType type = context_.getRecordType(record).getCanonicalType();
-    if (is_vector(record)) return types_.vector(lower(vector_element(record)));
-    record = record->getDefinition();
-    if (!record || record->isUnion() || record->getNumVBases() > 0 || record->isInvalidDecl()) return opaque(type);
+    if (is_vector(record)) return types_.vector(lower(element_of(record)));
+    if (is_opaque_class(record)) return opaque(type);
+    const bool has_model = !model_of(record).empty();
+    if (!has_model) record = record->getDefinition();
+    if (!record || record->isUnion() || (!has_model && record->getNumVBases() > 0) || record->isInvalidDecl())
+        return opaque(type);
     ir::Type*& known = declared_[type.getTypePtr()];
     if (known) return known;
 
@@ -174,18 +228,27 @@ const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
     ir::Type* lowered = known =
         types_.declare(ir::TypeKind::Record, name.empty() ? (record->isLambda() ? "Lambda" : "Unnamed") : name.str());
     records_[lowered] = lowered;
-    if (is_nameable(record)) lowered->spelling = spell(type);
+    if (is_nameable(record)) lowered->spelling = global_spelling(type);
+    if (has_model) {
+        lay_out_model(record, lowered);
+        return lowered;
+    }
     lowered->is_plain = is_plain(record);
     for (const CXXBaseSpecifier& base : record->bases()) {
         const bool is_public = base.getAccessSpecifier() == AS_public;
         const ir::Type* part = lower(base.getType());
-        lowered->fields.push_back({"base", part, ir::FieldKind::Base, is_public, false,
-                                   is_public && is_nameable(base.getType()) ? spell(base.getType()) : ""});
+        lowered->fields.push_back(
+            {"base", part, ir::FieldKind::Base, is_public, false, is_public ? part->spelling : ""});
     }
     for (const FieldDecl* field : record->fields()) {
         ir::Field part = lower_field(field);
         lowered->fields.push_back(std::move(part));
     }
+    const auto is_polymorphic = [](const CXXBaseSpecifier& base) {
+        return base.getType()->getAsCXXRecordDecl()->isPolymorphic();
+    };
+    if (record->isPolymorphic() && llvm::none_of(record->bases(), is_polymorphic))
+        lowered->fields.push_back({.name = "class_number", .type = types_.int_type(), .spelling = ""});
     return lowered;
 }
 

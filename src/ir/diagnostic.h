@@ -18,6 +18,7 @@ struct Location {
     /// The function that the line belongs to.
     std::string function;
     bool in_library = false;
+    bool in_destructor = false;
 };
 
 /// A location, and the inlined calls that led to it.
@@ -41,6 +42,7 @@ const Location* user_location(const Origin* origin);
     X(Syntax, "syntax", 1)                              \
     X(NoBody, "no-body", 1)                             \
     X(Unsupported, "unsupported", 1)                    \
+    X(OpaqueCall, "opaque-call", 1)                     \
     X(UnsupportedSignature, "unsupported-signature", 1) \
     X(EscapingMemory, "escaping-memory", 1)
 

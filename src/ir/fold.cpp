@@ -96,6 +96,24 @@ std::pair<Value*, std::int64_t> split_offset(Value* value) {
     return {op->operands[0], op->is(Opcode::Add) ? amount->integer : -amount->integer};
 }
 
+/// A size in bytes divided by a `size_of`, if it plainly is a multiple of that.
+Value* exact_quotient(const Builder& builder, Value* bytes, const Op* unit) {
+    const Op* op = bytes->op;
+    if (!op) return bytes->equals(0) ? bytes : nullptr;
+    if (op->is(Opcode::SizeOf)) return op->text == unit->text ? builder.module.integer(bytes->type, 1) : nullptr;
+    if (!op->is(Opcode::Mul) && !op->is(Opcode::Add) && !op->is(Opcode::Sub)) return nullptr;
+    Value* left = exact_quotient(builder, op->operands[0], unit);
+    if (left && op->is(Opcode::Mul)) return builder.mul(left, op->operands[1]);
+    Value* right = exact_quotient(builder, op->operands[1], unit);
+    if (right && op->is(Opcode::Mul)) return builder.mul(op->operands[0], right);
+    return left && right ? builder.binary(op->code, left, right) : nullptr;
+}
+
+bool are_opposite(const Value* a, const Value* b) {
+    return (a->defined_by(Opcode::Not) && a->op->operands[0] == b) ||
+           (b->defined_by(Opcode::Not) && b->op->operands[0] == a);
+}
+
 Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Value* b) {
     Module& module = builder.module;
     if (is_comparison(code)) return a == b ? module.boolean(compare(code, 0, 0)) : nullptr;
@@ -116,10 +134,15 @@ Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Valu
     if (code == Opcode::Mul && (a->equals(0) || b->equals(1))) return a;
     if (code == Opcode::Mul && (a->equals(1) || b->equals(0))) return b;
     if (code == Opcode::Div && b->equals(1)) return a;
+    if (code == Opcode::Rem && b->equals(1)) return module.zero(a->type);
+    if (const Op* unit = b->defined_by(Opcode::SizeOf); unit && (code == Opcode::Div || code == Opcode::Rem))
+        if (Value* quotient = exact_quotient(builder, a, unit))
+            return code == Opcode::Div ? quotient : module.zero(a->type);
     if (a->type->is(TypeKind::Bool) && (code == Opcode::And || code == Opcode::Or)) {
         const int neutral = code == Opcode::And ? 1 : 0;
         if (a == b || b->equals(neutral) || a->equals(1 - neutral)) return a;
         if (a->is_constant() || b->is_constant()) return b;
+        if (are_opposite(a, b)) return module.boolean(code == Opcode::Or);
     }
     return nullptr;
 }
@@ -208,6 +231,14 @@ Value* fold(const Builder& builder, const Op& op, const Type* type) {
         case Opcode::Cast: return fold_cast(builder, in[0], type);
         case Opcode::Select: return fold_select(builder, in[0], in[1], in[2]);
         case Opcode::Index: return fold_index(builder, in[0], in[1]);
+        case Opcode::Reinterpret:
+            if (in[0]->is_constant()) return builder.module.zero(type);
+            [[fallthrough]];
+        case Opcode::Enclosing: {
+            const Op* inner = in[0]->defined_by(op.is(Opcode::Enclosing) ? Opcode::Field : Opcode::Reinterpret);
+            if (inner && inner->field == op.field && inner->operands[0]->type == type) return inner->operands[0];
+            return in[0]->type == type ? in[0] : nullptr;
+        }
         case Opcode::Distance: return fold_distance(builder, in[0], in[1], type);
         default: break;
     }

@@ -149,6 +149,13 @@ Value* base_of(Value* address) {
     return address;
 }
 
+std::vector<Hole> holes_of(const Op* op) {
+    std::vector<Hole> holes;
+    for (const char letter : op->text)
+        if (is_hole(letter)) holes.push_back(static_cast<Hole>(letter));
+    return holes;
+}
+
 std::size_t count_ops(const Block* block) {
     std::size_t count = 0;
     walk(block, [&](const Op*) { ++count; });

@@ -79,14 +79,24 @@ struct Op {
     std::size_t field = 0;
     MathFunction math = MathFunction::sqrt;
     Function* callee = nullptr;
-    /// The name of a global, or why an operation is unsupported.
+    /// C++ text for a global, a type or a foreign operation, or why an operation is unsupported.
     std::string text;
     ErrorCode error = ErrorCode::Unsupported;
+    /// What a foreign operation calls, for messages.
+    std::string callee_name;
+    /// A foreign operation runs code of the user's, which may touch any global.
+    bool runs_user_code = false;
+    /// Its text is the object that its result points to.
+    bool gives_place = false;
+    /// It is there to throw an exception.
+    bool throws = false;
+    /// A global is a function's static variable.
+    bool is_static = false;
     /// Fresh memory starts as zeros.
     bool zeroed = false;
     /// A global is never written, or what a load reads does not change again.
     bool read_only = false;
-    /// The declared type of a global mentions `const`.
+    /// The declared type of a global, or of a foreign result, mentions `const`.
     bool is_const = false;
     /// A cell starts from the adjoint that the caller passed, which it consumes.
     bool seeded = false;
@@ -260,13 +270,13 @@ Op* enclosing_loop(const Block* block);
 /// Whether an operation can run where the source would not run it.
 bool is_speculatable(const Op* op);
 /// Whether it computes an address from the address in its first operand.
-inline bool is_address_step(const Op* op) {
-    return op->is(Opcode::Index) || op->is(Opcode::Field) || op->is(Opcode::Decay);
-}
+inline bool is_address_step(const Op* op) { return op->code >= Opcode::Index && op->code <= Opcode::Reinterpret; }
 /// The pointer from which an address is computed by indices and fields.
 Value* base_of(Value* address);
 /// Whether it reads or changes the vector at its first operand.
 inline bool is_vector_op(const Op* op) { return op->code >= Opcode::VectorData && op->code <= Opcode::VectorRelease; }
+/// How a foreign operation uses each of its operands.
+std::vector<Hole> holes_of(const Op* op);
 std::size_t count_ops(const Block* block);
 /// Drops the functions that the entry cannot reach, and orders the rest with callees first.
 void prune_functions(Module& module);

@@ -31,15 +31,18 @@ std::string suggest_name(const Value* value) {
     switch (op->code) {
         case Opcode::Field: {
             const Field& field = op->operands[0]->type->lane()->element->fields[op->field];
-            return field.kind == FieldKind::Base || field.kind == FieldKind::ArrayElements
+            return field.kind == FieldKind::Base || field.kind == FieldKind::ArrayElements ||
+                           field.name.starts_with("_M_")
                        ? suggest_name(op->operands[0])
                        : trimmed(field.name);
         }
-        case Opcode::Global: return trimmed(op->text.substr(op->text.rfind(':') + 1));
+        case Opcode::Global:
+            return op->text.starts_with('"') ? "text" : trimmed(op->text.substr(op->text.rfind(':') + 1));
         case Opcode::Load:
         case Opcode::LoadStrided: return name_of_place(op->operands[0]);
         case Opcode::Index:
         case Opcode::Decay:
+        case Opcode::Enclosing:
         case Opcode::VectorData: return suggest_name(op->operands[0]);
         case Opcode::VectorSize: return joined(suggest_name(op->operands[0]), "size");
         case Opcode::Cast:

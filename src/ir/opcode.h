@@ -16,74 +16,81 @@ enum class Effect : std::uint8_t {
     Nested,   ///< Does what its regions or its callee do.
 };
 
+// clang-format off
 // X(name, text, operand count or -1, effect)
-#define ADJOIN_OPCODES(X)                                                                                 \
-    X(Add, "add", 2, None)                                                                                \
-    X(Sub, "sub", 2, None)                                                                                \
-    X(Mul, "mul", 2, None)                                                                                \
-    X(Div, "div", 2, Traps)                                                                               \
-    X(Rem, "rem", 2, Traps)                                                                               \
-    X(Neg, "neg", 1, None)                                                                                \
-    X(And, "and", 2, None)                                                                                \
-    X(Or, "or", 2, None)                                                                                  \
-    X(Xor, "xor", 2, None)                                                                                \
-    X(Shl, "shl", 2, Traps)                                                                               \
-    X(Shr, "shr", 2, Traps)                                                                               \
-    X(Not, "not", 1, None)                                                                                \
-    X(Lt, "lt", 2, None)                                                                                  \
-    X(Le, "le", 2, None)                                                                                  \
-    X(Gt, "gt", 2, None)                                                                                  \
-    X(Ge, "ge", 2, None)                                                                                  \
-    X(Eq, "eq", 2, None)                                                                                  \
-    X(Ne, "ne", 2, None)                                                                                  \
-    X(Select, "select", 3, None)                                                                          \
-    X(Cast, "cast", 1, None)                                                                              \
-    X(Math, "math", -1, None)                                                                             \
-    X(Sum, "sum", 2, None)     /* an addition of adjoints: the sign of zero does not matter */            \
-    X(Scale, "scale", 2, None) /* a product that is zero if either factor is */                           \
-    X(Slot, "slot", 0, Creates)                                                                           \
-    X(Alloc, "alloc", 1, Creates)                                                                         \
-    X(Free, "free", 1, Writes)                                                                            \
-    X(Global, "global", 0, None)                                                                          \
-    X(Index, "index", 2, None)                                                                            \
-    X(Field, "field", 1, None)                                                                            \
-    X(Decay, "decay", 1, None) /* from an array to its first element */                                   \
-    X(Distance, "distance", 2, None)                                                                      \
-    X(Load, "load", 1, Reads)                                                                             \
-    X(Store, "store", 2, Writes)                                                                          \
-    X(VectorData, "vector.data", 1, Reads)                                                                \
-    X(VectorSize, "vector.size", 1, Reads)                                                                \
-    X(VectorCapacity, "vector.capacity", 1, Reads)                                                        \
-    X(VectorAllocate, "vector.allocate", 2, Writes) /* gives a buffer to a vector that has none */        \
-    X(VectorSetSize, "vector.set_size", 2, Writes)  /* within the capacity; new elements are undefined */ \
-    X(VectorSwap, "vector.swap", 2, Writes)                                                               \
-    X(VectorRelease, "vector.release", 1, Writes) /* frees the buffer as the vector's life ends */        \
-    X(If, "if", 1, Nested)                                                                                \
-    X(For, "for", -1, Nested)                                                                             \
-    X(While, "while", -1, Nested)                                                                         \
-    X(Call, "call", -1, Nested)                                                                           \
-    X(CheckIndex, "check_index", 2, Writes)  /* throws std::out_of_range */                               \
-    X(Unsupported, "unsupported", 0, Writes) /* refused unless simplification proves it unreachable */    \
-    X(AddTo, "add_to", 2, Writes)                                                                         \
-    X(Reserve, "reserve", 1, Creates) /* arena memory, which lives until the enclosing rewind */          \
-    X(Rewind, "rewind", 0, Writes)    /* what the rest of its block reserves is released at its end */    \
-    X(Retain, "retain", 1, Writes)    /* moves a vector's buffer to the arena */                          \
-    X(Push, "push", 1, Writes)                                                                            \
-    X(Pop, "pop", 0, Writes)                                                                              \
-    X(CellToRead, "cell_to_read", 2, Writes) /* address, shadow: see Note [Adjoints by address] */        \
-    X(CellToWrite, "cell_to_write", 2, Writes)                                                            \
-    X(Splat, "splat", 1, None)                                                                            \
-    X(Ramp, "ramp", 2, None)       /* first + lane * stride */                                            \
-    X(Present, "present", 2, None) /* the lanes for which first + lane < end */                           \
-    X(Any, "any", 1, None)                                                                                \
-    X(Total, "total", 1, None)                                                                            \
-    X(Gather, "gather", 2, Reads)            /* addresses, mask */                                        \
-    X(LoadStrided, "load_strided", 3, Reads) /* first address, stride, mask */                            \
-    X(ScatterAdd, "scatter_add", 3, Writes)  /* addresses, values, mask */                                \
-    X(AddStrided, "add_strided", 4, Writes)  /* first address, stride, values, mask */                    \
-    X(OpenSums, "open_sums", 1, Writes)      /* per-lane sums for the adjoints from an address on */      \
-    X(AddToSums, "add_to_sums", 4, Writes)   /* sums, address, values, mask */                            \
+#define ADJOIN_OPCODES(X) \
+    X(Add, "add", 2, None) \
+    X(Sub, "sub", 2, None) \
+    X(Mul, "mul", 2, None) \
+    X(Div, "div", 2, Traps) \
+    X(Rem, "rem", 2, Traps) \
+    X(Neg, "neg", 1, None) \
+    X(And, "and", 2, None) \
+    X(Or, "or", 2, None) \
+    X(Xor, "xor", 2, None) \
+    X(Shl, "shl", 2, Traps) \
+    X(Shr, "shr", 2, Traps) \
+    X(Not, "not", 1, None) \
+    X(Lt, "lt", 2, None) \
+    X(Le, "le", 2, None) \
+    X(Gt, "gt", 2, None) \
+    X(Ge, "ge", 2, None) \
+    X(Eq, "eq", 2, None) \
+    X(Ne, "ne", 2, None) \
+    X(Select, "select", 3, None) \
+    X(Cast, "cast", 1, None) \
+    X(Math, "math", -1, None) \
+    X(Sum, "sum", 2, None) /* an addition of adjoints: the sign of zero does not matter */ \
+    X(Scale, "scale", 2, None) /* a product that is zero if either factor is */ \
+    X(Slot, "slot", 0, Creates) \
+    X(Alloc, "alloc", 1, Creates) \
+    X(Free, "free", 1, Writes) \
+    X(Global, "global", 0, None) \
+    X(SizeOf, "size_of", 0, None) \
+    X(Index, "index", 2, None) \
+    X(Field, "field", 1, None) \
+    X(Decay, "decay", 1, None) /* from an array to its first element */ \
+    X(Enclosing, "enclosing", 1, None) /* from a base to the object that has it: the inverse of field */ \
+    X(Reinterpret, "reinterpret", 1, None) /* to void* or back */ \
+    X(Distance, "distance", 2, None) \
+    X(Load, "load", 1, Reads) \
+    X(Store, "store", 2, Writes) \
+    X(VectorData, "vector.data", 1, Reads) \
+    X(VectorSize, "vector.size", 1, Reads) \
+    X(VectorCapacity, "vector.capacity", 1, Reads) \
+    X(VectorAllocate, "vector.allocate", 2, Writes) /* gives a buffer to a vector that has none */ \
+    X(VectorSetSize, "vector.set_size", 2, Writes) /* within the capacity; new elements are undefined */ \
+    X(VectorSwap, "vector.swap", 2, Writes) \
+    X(VectorRelease, "vector.release", 1, Writes) /* frees the buffer as the vector's life ends */ \
+    X(If, "if", 1, Nested) \
+    X(For, "for", -1, Nested) \
+    X(While, "while", -1, Nested) \
+    X(Call, "call", -1, Nested) \
+    X(Foreign, "foreign", -1, Writes) /* C++ text with a hole for each operand */ \
+    X(Assert, "assert", 1, Writes) \
+    X(CheckIndex, "check_index", 2, Writes) /* throws std::out_of_range */ \
+    X(Unsupported, "unsupported", 0, Writes) /* refused unless simplification proves it unreachable */ \
+    X(AddTo, "add_to", 2, Writes) \
+    X(Reserve, "reserve", 1, Creates) /* arena memory, which lives until the enclosing rewind */ \
+    X(Rewind, "rewind", 0, Writes) /* what the rest of its block reserves is released at its end */ \
+    X(Retain, "retain", 1, Writes) /* moves a vector's buffer to the arena */ \
+    X(Push, "push", 1, Writes) \
+    X(Pop, "pop", 0, Writes) \
+    X(CellToRead, "cell_to_read", 2, Writes) /* address, shadow: see Note [Adjoints by address] */ \
+    X(CellToWrite, "cell_to_write", 2, Writes) \
+    X(Splat, "splat", 1, None) \
+    X(Ramp, "ramp", 2, None) /* first + lane * stride */ \
+    X(Present, "present", 2, None) /* the lanes for which first + lane < end */ \
+    X(Any, "any", 1, None) \
+    X(Total, "total", 1, None) \
+    X(Gather, "gather", 2, Reads) /* addresses, mask */ \
+    X(LoadStrided, "load_strided", 3, Reads) /* first address, stride, mask */ \
+    X(ScatterAdd, "scatter_add", 3, Writes) /* addresses, values, mask */ \
+    X(AddStrided, "add_strided", 4, Writes) /* first address, stride, values, mask */ \
+    X(OpenSums, "open_sums", 1, Writes) /* per-lane sums for the adjoints from an address on */ \
+    X(AddToSums, "add_to_sums", 4, Writes) /* sums, address, values, mask */ \
     X(CloseSums, "close_sums", 1, Writes)
+// clang-format on
 
 enum class Opcode : std::uint8_t {
 #define ADJOIN_ENUMERATE(name, text, operands, effect) name,
@@ -99,17 +106,26 @@ struct OpcodeInfo {
 
 const OpcodeInfo& info(Opcode code);
 
+/// In the text of a foreign operation, these characters stand for its operands, in order.
+enum class Hole : char { Value = 1, WrittenPointer, Object, WrittenObject };
+
+inline bool is_hole(char letter) {
+    return letter >= static_cast<char>(Hole::Value) && letter <= static_cast<char>(Hole::WrittenObject);
+}
+
 inline bool is_comparison(Opcode code) { return code >= Opcode::Lt && code <= Opcode::Ne; }
 
-// X(name, operand count). The last two appear only in partials.
-#define ADJOIN_MATH_FUNCTIONS(X)                                                                                     \
-    X(sqrt, 1)                                                                                                       \
-    X(cbrt, 1) X(exp, 1) X(exp2, 1) X(expm1, 1) X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1) X(sin, 1) X(cos, 1)     \
-        X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1) X(asinh, 1) X(acosh, 1)          \
-            X(atanh, 1) X(erf, 1) X(erfc, 1) X(lgamma, 1) X(tgamma, 1) X(fabs, 1) X(floor, 1) X(ceil, 1) X(trunc, 1) \
-                X(round, 1) X(rint, 1) X(nearbyint, 1) X(logb, 1) X(pow, 2) X(atan2, 2) X(hypot, 2) X(fmin, 2)       \
-                    X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2) X(copysign, 2) X(nextafter, 2) X(fma, 3)        \
-                        X(digamma, 1) X(sign, 1)
+// clang-format off
+// X(name, operand count). shift(a, b) is a * 2^b for a whole b.
+#define ADJOIN_MATH_FUNCTIONS(X) \
+    X(sqrt, 1) X(cbrt, 1) X(exp, 1) X(exp2, 1) X(expm1, 1) X(log, 1) X(log2, 1) \
+    X(log10, 1) X(log1p, 1) X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) \
+    X(atan, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1) \
+    X(erf, 1) X(erfc, 1) X(lgamma, 1) X(tgamma, 1) X(fabs, 1) X(floor, 1) X(ceil, 1) \
+    X(trunc, 1) X(round, 1) X(rint, 1) X(nearbyint, 1) X(logb, 1) X(pow, 2) X(atan2, 2) \
+    X(hypot, 2) X(fmin, 2) X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2) X(copysign, 2) \
+    X(nextafter, 2) X(fma, 3) X(digamma, 1) X(sign, 1) X(shift, 2)
+// clang-format on
 
 enum class MathFunction : std::uint8_t {
 #define ADJOIN_ENUMERATE(name, operands) name,

@@ -1,5 +1,6 @@
 #include "ir/printer.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <unordered_map>
@@ -50,7 +51,9 @@ private:
         if (op->is(Opcode::Math)) text += "." + std::string(name_of(op->math));
         if (op->is(Opcode::Field)) text += "." + op->operands[0]->type->lane()->element->fields[op->field].name;
         if (op->callee) text += " " + op->callee->name;
-        if (!op->text.empty()) text += " \"" + op->text + "\"";
+        std::string shown = op->text;
+        std::ranges::replace_if(shown, is_hole, '$');
+        if (!shown.empty()) text += " `" + shown + "`";
         if (op->zeroed) text += " zeroed";
         if (op->seeded) text += " seeded";
         if (op->descending) text += " descending";

@@ -25,6 +25,12 @@ const Type* Types::enumeration(const std::string& name, int bits, bool is_signed
     return type;
 }
 
+const Type* Types::function_number() {
+    Type* type = scalar(TypeKind::Int, "adjoin::FunctionNumber", 32, true);
+    type->is_function_number = true;
+    return type;
+}
+
 const Type* Types::derived(TypeKind kind, const Type* element, std::int64_t length) {
     const Type*& type = derived_[{kind, element, length}];
     if (!type) {
@@ -43,16 +49,23 @@ Type* Types::declare(TypeKind kind, const std::string& name) {
     return &type;
 }
 
-static bool reaches_float(const Type* type, std::set<const Type*>& seen) {
-    if (type->is_float()) return true;
+static bool reaches(const Type* type, bool (*is_wanted)(const Type*), std::set<const Type*>& seen) {
+    if (is_wanted(type)) return true;
     if (!seen.insert(type).second) return false;
-    if (type->element) return reaches_float(type->element, seen);
-    return std::ranges::any_of(type->fields, [&](const Field& field) { return reaches_float(field.type, seen); });
+    if (type->element) return reaches(type->element, is_wanted, seen);
+    return std::ranges::any_of(type->fields, [&](const Field& field) { return reaches(field.type, is_wanted, seen); });
 }
 
 bool reaches_float(const Type* type) {
     std::set<const Type*> seen;
-    return reaches_float(type, seen);
+    return reaches(type, [](const Type* part) { return part->is_float() || part->hides_floats; }, seen);
+}
+
+bool may_reach_float(const Type* type) {
+    std::set<const Type*> seen;
+    return reaches(
+        type, [](const Type* part) { return part->is_float() || part->is(TypeKind::Void) || part->leads_to_derived; },
+        seen);
 }
 
 bool contains(const Type* type, TypeKind kind) {

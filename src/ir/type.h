@@ -38,18 +38,23 @@ struct Type {
     int bits = 0;
     bool is_signed = false;
     bool is_enum = false;
+    bool is_function_number = false;
     /// What a pointer points to, or what an array, vector or set of lanes holds.
     const Type* element = nullptr;
     std::int64_t length = 0;
 
     std::vector<Field> fields;
-    /// The user's qualified name for a record; empty where C++ offers none.
+    /// The user's name for a record or an opaque class, valid in any scope; empty where C++ offers none.
     std::string spelling;
     /// The record is seen by the caller, so it keeps the user's type. Others become plain structs.
     bool is_kept = false;
     /// An object of the user's type can be made and dropped without running the user's code.
     bool is_plain = true;
 
+    /// Code goes from this record to a derived one, so a pointer to it may lead to more than its own fields.
+    bool leads_to_derived = false;
+    /// An opaque class has floating values inside.
+    bool hides_floats = false;
     /// The record is what one iteration of a loop keeps for the reverse sweep.
     bool holds_residuals = false;
 
@@ -71,6 +76,8 @@ public:
     const Type* int_type() { return integer("int", 32, true); }
     const Type* size_type() { return integer("std::size_t", 64, false); }
     const Type* offset_type() { return integer("long", 64, true); }
+    /// A pointer to a function. See Note [Calls with known targets].
+    const Type* function_number();
     const Type* floating(const std::string& name, int bits) { return scalar(TypeKind::Float, name, bits, true); }
     const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
     const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }
@@ -90,6 +97,9 @@ private:
 
 /// Whether a floating value can be reached from a value of this type, through pointers too.
 bool reaches_float(const Type* type);
+
+/// The same, but a `void*`, or a pointer to a base, may lead to anything.
+bool may_reach_float(const Type* type);
 
 /// Whether an object of this type has a part of the given kind in its own storage.
 bool contains(const Type* type, TypeKind kind);

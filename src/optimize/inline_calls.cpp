@@ -72,7 +72,9 @@ public:
 private:
     /// A helper of the user's that has its own loop and several callers is clearer as a function, and no slower.
     bool is_worth_inlining(const Function* callee) {
-        if (call_sites_[callee] == 1) return true;
+        bool has_static = false;
+        walk(callee->body, [&](const Op* op) { has_static = has_static || op->is_static; });
+        if (call_sites_[callee] == 1 || (has_static && count_ops(callee->body) <= largest_sum_loop)) return true;
         if (callee->origin->location->in_library) return count_ops(callee->body) <= small_library_function;
         return count_ops(callee->body) <= small_function && !has_users_loop(callee);
     }

@@ -136,6 +136,10 @@ private:
             if (op->result()->type->is_int() && (op->is(Opcode::Div) || op->is(Opcode::Rem)) && !is_speculatable(op))
                 copy->operands[1] =
                     builder_.select(mask_, copy->operands[1], splat(builder_, module_.integer(op->result()->type, 1)));
+        } else if (op->is(Opcode::Assert) && !shapes_.is_uniform(op->operands[0])) {
+            Value* failing = builder_.binary(Opcode::And, mask_, builder_.invert(varying(op->operands[0])));
+            copy->operands[0] =
+                builder_.invert(builder_.emit(Opcode::Any, {failing}, module_.types.boolean())->result());
         } else if (is_comparison(op->code)) {
             const Type* type = type_of(op->operands[op->operands[0]->is_constant() ? 1 : 0]);
             std::ranges::transform(op->operands, copy->operands.begin(),

@@ -89,6 +89,7 @@ private:
         if ((op->is(Opcode::Free) && op->operands[0]->is_constant()) ||
             (op->is(Opcode::AddTo) && op->operands[1]->equals(0)))
             return supersede({}, {});
+        if (op->is(Opcode::Assert) && op->operands[0]->equals(1)) return supersede({}, {});
         if (op->is(Opcode::Load) && op->operands[0]->defined_by(Opcode::Select) && may_select_a_slot(op->operands[0])) {
             // As after std::max: loading in each arm frees the slots for promotion.
             const Values choice = op->operands[0]->op->operands;

@@ -58,7 +58,8 @@ private:
             return is_used_by_elements(use.op->result(), use.op->operands[0]->type->element->length);
         if (!use.op->is(Opcode::Field)) return false;
         const Type* part = use.op->result()->type->element;
-        return part->is(TypeKind::Array) || part->is(TypeKind::Vector) || is_used_by_parts(use.op->result());
+        return part->is(TypeKind::Array) || part->is(TypeKind::Vector) || part->is(TypeKind::Opaque) ||
+               is_used_by_parts(use.op->result());
     }
 
     bool is_used_by_elements(const Value* first, std::int64_t length) const {

@@ -52,6 +52,11 @@ inline Lanes<T> digamma(Lanes<T> x) {
     return Lanes<T>::generate([&](int lane) { return adjoin::digamma(x[lane]); });
 }
 
+template <class T>
+inline Lanes<T> shift(Lanes<T> x, Lanes<T> power) {
+    return Lanes<T>::generate([&](int lane) { return adjoin::shift(x[lane], power[lane]); });
+}
+
 #define ADJOIN_EACH_LANE(name)                                                                  \
     template <class T, class... More>                                                           \
     inline Lanes<T> name(Lanes<T> x, More... more) {                                            \

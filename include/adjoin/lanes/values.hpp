@@ -48,8 +48,8 @@ using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t,
 #if ADJOIN_VECTORS
 template <class T>
 struct RegisterOf {
-    typedef T Type
-        __attribute__((vector_size(lane_count * sizeof(T))));  // NOLINT(modernize-use-using): GCC needs a typedef here.
+    // NOLINTNEXTLINE(modernize-use-using): GCC needs a typedef here.
+    typedef T Type __attribute__((vector_size(lane_count * sizeof(T))));
 };
 template <class T>
 using Register = typename RegisterOf<Stored<T>>::Type;

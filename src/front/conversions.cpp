@@ -1,0 +1,104 @@
+// Lowers casts, written or implicit.
+#include <utility>
+
+#include "front/library.h"
+#include "front/lowering.h"
+
+namespace adjoin::front {
+
+using namespace clang;
+using ir::Opcode;
+
+ir::Value* FunctionLowering::to_base(const CastExpr* cast) {
+    const Expr* source = cast->getSubExpr();
+    Value* const derived = evaluate(source);
+    const auto walk_path = [&] {
+        Value* address = derived;
+        const bool is_pointer = source->getType()->isPointerType();
+        const CXXRecordDecl* record =
+            is_pointer ? source->getType()->getPointeeCXXRecordDecl() : source->getType()->getAsCXXRecordDecl();
+        for (const CXXBaseSpecifier* base : cast->path()) {
+            if (address->type->element->is(ir::TypeKind::Opaque) && is_opaque_class(record)) {
+                const ir::Type* wanted =
+                    type_of(is_pointer ? cast->getType() : program_.context.getPointerType(cast->getType()));
+                ir::Op* step = builder_.emit(Opcode::Reinterpret, {address}, wanted);
+                return step->result();
+            }
+            if (!address->type->element->is(ir::TypeKind::Record))
+                unsupported("a base of '" + ir::to_string(address->type->element) + "'");
+            const CXXRecordDecl* next = base->getType()->getAsCXXRecordDecl();
+            address = builder_.field(address, TypeLowering::base_number(std::exchange(record, next), next));
+        }
+        return address;
+    };
+    if (!cast->getType()->isPointerType() || cast->getCastKind() == CK_UncheckedDerivedToBase || derived == this_)
+        return walk_path();
+    return builder_.choose(builder_.binary(Opcode::Ne, derived, module_.zero(derived->type)), walk_path,
+                           [&] { return module_.zero(type_of(cast->getType())); });
+}
+
+ir::Value* FunctionLowering::to_derived(const CastExpr* cast) {
+    const auto class_of = [](QualType type) {
+        return type->isPointerType() ? type->getPointeeCXXRecordDecl() : type->getAsCXXRecordDecl();
+    };
+    Value* const part = evaluate(cast->getSubExpr());
+    const auto walk_path = [&] {
+        return whole_object(part, class_of(cast->getType()), class_of(cast->getSubExpr()->getType()));
+    };
+    if (!cast->getType()->isPointerType() || part == this_) return walk_path();
+    return builder_.choose(builder_.binary(Opcode::Ne, part, module_.zero(part->type)), walk_path,
+                           [&] { return module_.zero(type_of(cast->getType())); });
+}
+
+ir::Value* FunctionLowering::reinterpret(const CastExpr* cast) {
+    const auto* source = dyn_cast<CallExpr>(cast->getSubExpr()->IgnoreParens());
+    const FunctionDecl* callee = source ? source->getDirectCallee() : nullptr;
+    if (callee && is_lowered_builtin(callee) && (callee->getName() == "malloc" || callee->getName() == "calloc"))
+        return allocate_bytes(source, cast->getType()->getPointeeType());
+    return builder_.compute(Opcode::Reinterpret, {evaluate(cast->getSubExpr())}, type_of(cast->getType()));
+}
+
+ir::Value* FunctionLowering::convert(const CastExpr* cast, Value* destination) {
+    const Expr* source = cast->getSubExpr();
+    const ir::Type* to = type_of(cast->getType());
+    switch (cast->getCastKind()) {
+        case CK_LValueToRValue: return read(source);
+        case CK_ToVoid: discard(source); return nullptr;
+        case CK_NoOp:
+        case CK_ConstructorConversion:
+        case CK_UserDefinedConversion:
+            if (to != type_of(source->getType())) break;
+            return evaluate(source, destination);
+        case CK_DerivedToBase:
+        case CK_UncheckedDerivedToBase: return to_base(cast);
+        case CK_NullToPointer: evaluate(source); return module_.zero(to);
+        case CK_ArrayToPointerDecay: {
+            Value* array = evaluate(source);
+            if (!array->type->element->is(ir::TypeKind::Array)) unsupported("an array of unknown length");
+            return builder_.decay(array);
+        }
+        case CK_PointerToBoolean: {
+            Value* pointer = evaluate(source);
+            return builder_.binary(Opcode::Ne, pointer, module_.zero(pointer->type));
+        }
+        case CK_IntegralCast:
+        case CK_IntegralToBoolean:
+        case CK_IntegralToFloating:
+        case CK_FloatingCast:
+        case CK_FloatingToBoolean:
+        case CK_FloatingToIntegral:
+            if (!to->is_scalar()) break;
+            return builder_.cast(evaluate(source), to);
+        case CK_BaseToDerived: return to_derived(cast);
+        case CK_BitCast:
+            if (to->is_function_number || (!cast->getType()->isVoidPointerType() &&
+                                           !source->getType()->isVoidPointerType() && to != type_of(source->getType())))
+                break;
+            return reinterpret(cast);
+        case CK_FunctionToPointerDecay: return evaluate(source);
+        default: break;
+    }
+    unsupported("a conversion from '" + ir::to_string(type_of(source->getType())) + "' to '" + ir::to_string(to) + "'");
+}
+
+}  // namespace adjoin::front

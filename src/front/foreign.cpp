@@ -1,0 +1,223 @@
+// Lowers what stays the user's own C++: calls on opaque classes, calls without a body, and `throw`.
+// See Note [Opaque classes].
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/OperatorKinds.h>
+
+#include "front/library.h"
+#include "front/lowering.h"
+
+namespace adjoin::front {
+namespace {
+
+using namespace clang;
+using ir::Opcode;
+
+/// The expression under the nodes that C++ inserts again by itself when it reads the text.
+const Expr* as_written(const Expr* expression) {
+    for (;;) {
+        expression = expression->IgnoreParens();
+        const auto* conversion = dyn_cast<CastExpr>(expression);
+        const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(expression);
+        const bool converts_opaque_class = conversion && llvm::is_contained({CK_DerivedToBase, CK_UncheckedDerivedToBase}, conversion->getCastKind()) &&
+                                           is_opaque_class(conversion->getSubExpr()->getType()->getAsCXXRecordDecl());
+        if (isa<FullExpr>(expression)) expression = cast<FullExpr>(expression)->getSubExpr();
+        else if (isa<CXXBindTemporaryExpr>(expression)) expression = cast<CXXBindTemporaryExpr>(expression)->getSubExpr();
+        else if (temporary && !temporary->getExtendingDecl()) expression = temporary->getSubExpr();
+        else if (converts_opaque_class || (conversion && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion, CK_FunctionToPointerDecay}, conversion->getCastKind()) &&
+                                           (isa<ImplicitCastExpr>(conversion) || conversion->isPRValue())))
+            expression = conversion->getSubExpr();
+        else return expression;
+    }
+}
+
+bool can_write_through(QualType type) { return !type->getPointeeType().isNull() && !type->getPointeeType().isConstQualified(); }
+
+}  // namespace
+
+std::string quoted(StringRef text) {
+    std::string literal = "\"";
+    for (const unsigned char byte : text) {
+        // Octal escapes end after three digits, and `?` could start a trigraph.
+        if (byte == '\n') literal += "\\n";
+        else if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?') literal += static_cast<char>(byte);
+        else literal += {'\\', static_cast<char>('0' + (byte >> 6U)), static_cast<char>('0' + (byte >> 3U & 7U)), static_cast<char>('0' + (byte & 7U))};
+    }
+    return literal + "\"";
+}
+
+bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
+    if (works_on_opaque_class(callee)) return true;
+    const auto* method = dyn_cast<CXXMethodDecl>(callee);
+    if (method && (method->isVirtual() || method->isTrivial() || method->isLambdaStaticInvoker() || !model_of(method->getParent()).empty())) return false;
+    return !program_.definition(callee) && !is_primitive(callee) && !is_lowered_builtin(callee);
+}
+
+std::string FunctionLowering::foreign_type(QualType type) {
+    const ir::Type* lowered = type_of(type);
+    program_.types.keep(lowered);
+    const bool is_class = lowered->is(ir::TypeKind::Record) || lowered->is(ir::TypeKind::Opaque);
+    if (is_class && lowered->spelling.empty()) unsupported("passing '" + lowered->name + "' to code that is not differentiated");
+    return is_class ? lowered->spelling : program_.types.spell(type.getUnqualifiedType());
+}
+
+std::string FunctionLowering::foreign_operand(Foreign& foreign, Value* value, ir::Hole hole) {
+    program_.types.keep(value->type);
+    foreign.operands.push_back(value);
+    return {static_cast<char>(hole)};
+}
+
+std::string FunctionLowering::foreign_list(Foreign& foreign, llvm::ArrayRef<const Expr*> arguments, const FunctionDecl* callee) {
+    std::string list;
+    for (std::size_t i = 0; i < arguments.size() && !arguments[i]->isDefaultArgument(); ++i) {
+        const QualType parameter = callee && i < callee->getNumParams() ? callee->getParamDecl(i)->getType() : arguments[i]->getType();
+        list += (i == 0 ? "" : ", ") + foreign_argument(foreign, arguments[i], parameter);
+    }
+    return list;
+}
+
+std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* given, QualType parameter) {
+    const Expr* argument = as_written(given);
+    if (const auto* name = dyn_cast<DeclRefExpr>(argument->IgnoreImpCasts()); name && is_from_library(name->getDecl()) && is_nameable(name->getDecl()) && !argument->getType()->isArithmeticType())
+        return qualified_name(name->getDecl());
+    if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(argument)) {
+        const auto* items = cast<InitListExpr>(as_written(list->getSubExpr()));
+        return program_.types.spell(list->getType()) + "{" + foreign_list(foreign, {items->getInits(), items->getNumInits()}, nullptr) + "}";
+    }
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(argument); construction && (foreign.throws || (is_from_library(construction->getConstructor()) && !is_vector(construction->getConstructor()->getParent())))) {
+        foreign.runs_user_code = foreign.runs_user_code || !is_from_library(construction->getConstructor());
+        const std::string type = foreign_type(argument->getType());
+        return type + "(" + foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()}, construction->getConstructor()) + ")";
+    }
+    if (const auto* inner = dyn_cast<CallExpr>(argument); inner && !foreign.keeps_order && !argument->getType()->isScalarType() && inner->getDirectCallee() && is_foreign(inner->getDirectCallee()))
+        return foreign_call_text(foreign, inner);
+
+    Value* value = evaluate(argument);
+    const bool is_writable = can_write_through(parameter);
+    if (argument->getType()->isScalarType() && !(argument->isGLValue() && is_writable && parameter->isLValueReferenceType())) {
+        const bool writes = can_write_through(argument->getType());
+        return foreign_operand(foreign, argument->isGLValue() ? load(value) : value, writes ? ir::Hole::WrittenPointer : ir::Hole::Value);
+    }
+    const std::string place = foreign_operand(foreign, value, is_writable || !argument->isLValue() ? ir::Hole::WrittenObject : ir::Hole::Object);
+    return argument->isLValue() ? place : "std::move(" + place + ")";
+}
+
+std::string FunctionLowering::foreign_name(const CallExpr* call) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    const bool is_member = isa<CXXMemberCallExpr>(call);
+    if (!callee->getIdentifier() || (!is_member && !is_nameable(callee)) || callee->getAccess() == AS_private || callee->getAccess() == AS_protected ||
+        (is_reserved(callee->getName()) && callee->getName() != "__errno_location"))
+        unsupported("the function '" + qualified_name(callee) + "'");
+    std::string name = is_member ? callee->getNameAsString() : (callee->isInStdNamespace() ? "" : "::") + qualified_name(callee);
+    const auto* written = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
+    const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts());
+    std::string arguments;
+    for (const TemplateArgumentLoc& each : written ? written->template_arguments() : access->template_arguments()) {
+        const TemplateArgument& argument = each.getArgument();
+        arguments += arguments.empty() ? "<" : ", ";
+        if (argument.getKind() == TemplateArgument::Type) arguments += foreign_type(argument.getAsType());
+        else if (argument.getKind() == TemplateArgument::Expression) arguments += std::to_string(require_constant(argument.getAsExpr())->integer);
+        else unsupported("this template argument");
+    }
+    return arguments.empty() ? name : name + arguments + ">";
+}
+
+std::string FunctionLowering::foreign_operator(Foreign& foreign, const CXXOperatorCallExpr* call, const std::string& first, llvm::ArrayRef<const Expr*> rest) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    const std::string sign = getOperatorSpelling(call->getOperator());
+    if (call->getOperator() == OO_Call) return first + "(" + foreign_list(foreign, rest, callee) + ")";
+    if (call->getOperator() == OO_Subscript) return first + "[" + foreign_list(foreign, rest, callee) + "]";
+    if (call->getOperator() == OO_Arrow) return first + ".operator->()";
+    if (rest.empty()) return "(" + sign + first + ")";
+    if (call->getOperator() == OO_PlusPlus || call->getOperator() == OO_MinusMinus) return first + sign;
+    const std::string second = foreign_argument(foreign, rest.front(), callee->parameters().back()->getType());
+    // A chain of << or >> needs no parentheses on its left.
+    const auto* inner = dyn_cast<CXXOperatorCallExpr>(as_written(call->getArg(0)));
+    const bool chains = inner && inner->getOperator() == call->getOperator() && (sign == "<<" || sign == ">>") && first.starts_with('(') && first.ends_with(')');
+    return (chains ? first.substr(0, first.size() - 1) : "(" + first) + " " + sign + " " + second + ")";
+}
+
+std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr* call) {
+    const FunctionDecl* callee = call->getDirectCallee();
+    const auto* method = dyn_cast<CXXMethodDecl>(callee);
+    foreign.callee = qualified_name(callee);
+    foreign.runs_user_code = foreign.runs_user_code || !is_from_library(callee) || (method && is_standard(method->getParent(), "function"));
+    if (method) program_.types.name_through(method->getParent(), call->getType());
+    llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
+    const auto* member_call = dyn_cast<CXXMemberCallExpr>(call);
+    const auto* operator_call = dyn_cast<CXXOperatorCallExpr>(call);
+    if (!member_call && !operator_call) {
+        const std::string name = foreign_name(call);
+        return name + "(" + foreign_list(foreign, arguments, callee) + ")";
+    }
+    const Expr* object = member_call ? member_call->getImplicitObjectArgument() : arguments.front();
+    if (operator_call) arguments = arguments.drop_front();
+    // What the later operands do must not come before what the first does, so that gets its own statement.
+    foreign.keeps_order = llvm::any_of(arguments, [&](const Expr* argument) { return argument->HasSideEffects(program_.context); }) && object->isLValue();
+    const bool is_const = method && method->isConst();
+    std::string first = object->getType()->isPointerType() && member_call
+                            ? foreign_operand(foreign, evaluate(object), is_const ? ir::Hole::Object : ir::Hole::WrittenObject)
+                            : foreign_argument(foreign, object, method ? program_.context.getLValueReferenceType(method->getFunctionObjectParameterType()) : callee->getParamDecl(0)->getType());
+    foreign.keeps_order = false;
+    if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
+    if (isa<CXXConversionDecl>(callee)) return "static_cast<" + foreign_type(call->getType()) + ">(" + first + ")";
+    first += "." + foreign_name(call);
+    return first + "(" + foreign_list(foreign, arguments, callee) + ")";
+}
+
+ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string& text, const ir::Type* result) {
+    ir::Op* op = builder_.emit(Opcode::Foreign, foreign.operands, result);
+    op->text = text;
+    op->callee_name = foreign.callee;
+    op->runs_user_code = foreign.runs_user_code;
+    op->throws = foreign.throws;
+    return op;
+}
+
+ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destination) {
+    Foreign foreign;
+    if (destination) {
+        const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
+        const std::string text = foreign_call_text(foreign, call);
+        emit_foreign(foreign, destination->type->element->is(ir::TypeKind::Opaque) ? "adjoin::construct(" + target + ", " + text + ")" : target + " = " + text, nullptr);
+        return destination;
+    }
+    const std::string text = foreign_call_text(foreign, call);
+    if (call->getType()->isVoidType() || (call->isPRValue() && call->getType()->isRecordType())) {
+        emit_foreign(foreign, text, nullptr);
+        return nullptr;
+    }
+    const QualType type = call->isGLValue() ? program_.context.getPointerType(call->getType()) : call->getType();
+    if (!type_of(type)->is_scalar() || has_const_in_vector(type) || (type->isPointerType() && mentions_const(type->getPointeeType().getUnqualifiedType())))
+        unsupported("the result of '" + foreign.callee + "'");
+    program_.types.keep(type_of(type));
+    ir::Op* op = emit_foreign(foreign, text, type_of(type));
+    op->gives_place = call->isGLValue();
+    op->is_const = mentions_const(type);
+    return op->result();
+}
+
+void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, Value* destination) {
+    Foreign foreign;
+    foreign.callee = qualified_name(construction->getConstructor());
+    const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
+    const std::string list = foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()}, construction->getConstructor());
+    emit_foreign(foreign, "adjoin::construct(" + target + (list.empty() ? "" : ", ") + list + ")", nullptr);
+}
+
+void FunctionLowering::call_runtime(const std::string& function, Value* target, Value* source) {
+    Foreign foreign;
+    foreign.callee = target->type->element->name;
+    std::string text = "adjoin::" + function + "(" + foreign_operand(foreign, target, ir::Hole::WrittenObject);
+    if (source) text += ", " + foreign_operand(foreign, source, ir::Hole::Object);
+    emit_foreign(foreign, text + ")", nullptr);
+}
+
+void FunctionLowering::lower_throw(const CXXThrowExpr* exit) {
+    Foreign foreign;
+    foreign.throws = true;
+    foreign.callee = "throw";
+    const Expr* thrown = exit->getSubExpr();
+    emit_foreign(foreign, thrown ? "throw " + foreign_argument(foreign, thrown, thrown->getType()) : "throw", nullptr);
+}
+
+}  // namespace adjoin::front
