@@ -25,6 +25,4 @@ add_subdirectory(unit)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
 add_test(NAME examples/fit_oscillator COMMAND fit_oscillator)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/random/CMakeLists.txt)
-  add_subdirectory(random)
-endif()
+add_subdirectory(random)
