@@ -143,7 +143,7 @@ private:
             return lines_.statement(declarations_.declare_storage(type, introduce(op->result())) + "{}");
         }
         if (op->is(Opcode::OpenSums)) {
-            const std::string base = expressions_.exact(op->operands[0]).code;
+            const std::string base = expressions_.writable(op->operands[0]).code;
             return lines_.statement("adjoin::LaneSums<" + declarations_.declare(op->operands[0]->type->element) + "> " +
                                     introduce(op->result()) + "(" + base + ")");
         }
@@ -161,7 +161,8 @@ private:
     std::string acquisition(const Op* op) {
         const Type* type = op->result()->type;
         std::vector<Text> in;
-        for (const Value* operand : op->operands) in.push_back(expressions_.loose(operand));
+        for (const Value* operand : op->operands)
+            in.push_back(in.empty() ? expressions_.loose(operand) : expressions_.writable(operand));
         if (op->is(Opcode::Pop)) return arena_ + ".pop<" + declarations_.declare(type) + ">()";
         std::string method = op->is(Opcode::Alloc) ? "allocate" : std::string(info(op->code).text);
         if (op->zeroed) method = "zeros";
@@ -187,11 +188,11 @@ private:
         std::vector<Text> arguments;
         if (op->code >= Opcode::ScatterAdd || op->is(Opcode::CheckIndex))
             for (const Value* operand : in)
-                arguments.push_back(operand->type->is_int() ? expressions_.loose(operand)
-                                                            : expressions_.exact(operand));
+                arguments.push_back(operand->type->is(TypeKind::Lanes) ? expressions_.exact(operand)
+                                                                       : expressions_.writable(operand));
         switch (op->code) {
             case Opcode::Store: return store(op);
-            case Opcode::AddTo: return expressions_.addition(expressions_.place(in[0]).code, in[1]);
+            case Opcode::AddTo: return expressions_.addition(expressions_.writable_place(in[0]).code, in[1]);
             case Opcode::Free: return arena_ + ".free(" + expressions_.exact(in[0]).code + ")";
             case Opcode::Push: return arena_ + ".push(" + expressions_.exact(in[0]).code + ")";
             case Opcode::Retain: return arena_ + ".retain(" + vector(0).code + ")";
