@@ -68,6 +68,15 @@ void check_function_pointers(const Module& module, const PointsTo& points_to, co
                     "a pointer to a function that comes from, or goes to, the caller is not supported", origin);
 }
 
+/// Clang compiles at most 256 nested brackets, and expressions need some of them.
+void check_depth(const Op* op, const Origin* origin) {
+    constexpr int deepest = 200;
+    int depth = 0;
+    for (; !op->regions.empty() && op->parent->owner; op = op->parent->owner) ++depth;
+    if (depth > deepest)
+        throw Error(ErrorCode::Unsupported, "more than 200 nested branches and loops are not supported", origin);
+}
+
 void check_ownership(const PointsTo& points_to, const Op* op, const Origin* origin) {
     const auto refuse = [&](const std::string& what) {
         throw Error(ErrorCode::EscapingMemory, what + " is not supported", origin);
@@ -132,6 +141,7 @@ void check_support(Module& module) {
     });
     const PointsTo points_to(module);
     walk_calls(module, [&](const Op* op, const Origin* origin) {
+        check_depth(op, origin);
         check_types(op, origin);
         check_ownership(points_to, op, origin);
         check_function_pointers(module, points_to, op, origin);

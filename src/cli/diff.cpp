@@ -64,7 +64,7 @@ void run_diff(const Words& words) {
     std::deque<ir::Module> modules;
     std::vector<const ir::Module*> finished;
     for (const autodiff::Derivative kind : options.derivatives) {
-        run_pipeline(source, kind, pass_names().back(), modules.emplace_back());
+        run_pipeline(source, {kind, options.strict_fp}, pass_names().back(), modules.emplace_back());
         finished.push_back(&modules.back());
     }
     const std::string text = emit::header(finished, includes);

@@ -20,7 +20,7 @@ void run_ir(const Words& words) {
     const front::Source source(options.request);
     for (const autodiff::Derivative kind : options.derivatives) {
         ir::Module module;
-        run_pipeline(source, kind, last, module);
+        run_pipeline(source, {kind, options.strict_fp}, last, module);
         std::cout << ir::print(module);
     }
 }

@@ -27,6 +27,8 @@ Options:
   --wrt a,b     The parameters to differentiate by; 'this' is a method's object.
   --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp.
   -o OUT        The output file. Without it, the header goes to standard output.
+  --strict-fp   Keep the order of sums and use no vector math: slower, but the
+                value is bit for bit the function's own.
   --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.
   -- FLAGS      Flags for parsing the source, such as -I, -D and -std.
 
@@ -62,7 +64,9 @@ int run(const cli::Words& words) {
         std::cerr << error.render();
         return ir::exit_status(error.code());
     } catch (const std::exception& fault) {
-        std::cerr << "adjoin: internal error: " << fault.what() << "\nThis is a bug in Adjoin. Nothing was written.\n";
+        std::cerr << "adjoin: internal error: " << fault.what()
+                  << "\nThis is a bug in Adjoin, and nothing was written. Please report it with the command and the "
+                     "source.\n";
         return internal_fault;
     }
 }

@@ -38,6 +38,10 @@ Options parse_options(const Words& words, const std::string& own_option) {
             request.files.push_back(*word);
             continue;
         }
+        if (*word == "--strict-fp") {
+            options.strict_fp = true;
+            continue;
+        }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
         if (option != "-f" && option != "--wrt" && option != "--emit" && option != own_option)

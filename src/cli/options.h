@@ -10,6 +10,7 @@ namespace adjoin::cli {
 struct Options {
     front::Request request;
     std::vector<autodiff::Derivative> derivatives;
+    bool strict_fp = false;
     /// The value of the command's own option; empty if it is not given.
     std::string own;
 };

@@ -12,7 +12,7 @@ namespace {
 
 struct Job {
     const front::Source& source;
-    autodiff::Derivative kind;
+    Goal goal;
     ir::Module& module;
 };
 
@@ -27,14 +27,18 @@ void simplify(const Job& job) {
     analysis::check_support(job.module);
 }
 
+void lanes(const Job& job) {
+    if (!job.goal.strict_fp) optimize::run_in_lanes(job.module);
+}
+
 constexpr std::array passes = {
     Pass{"lower", [](const Job& job) { job.source.lower(job.module); }},
     Pass{"inline", [](const Job& job) { optimize::inline_calls(job.module); }},
     Pass{"simplify", simplify},
-    Pass{"plan", [](const Job& job) { autodiff::plan_loops(job.module, job.kind); }},
-    Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.kind); }},
+    Pass{"plan", [](const Job& job) { autodiff::plan_loops(job.module, job.goal.kind); }},
+    Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal.kind); }},
     Pass{"tidy", [](const Job& job) { optimize::tidy(job.module); }},
-    Pass{"lanes", [](const Job& job) { optimize::run_in_lanes(job.module); }},
+    Pass{"lanes", lanes},
     Pass{"finish", [](const Job& job) { optimize::tidy(job.module); }},
 };
 
@@ -47,10 +51,10 @@ std::vector<std::string> pass_names() {
     return names;
 }
 
-void run_pipeline(const front::Source& source, autodiff::Derivative kind, const std::string& last, ir::Module& module) {
+void run_pipeline(const front::Source& source, Goal goal, const std::string& last, ir::Module& module) {
     for (const Pass& pass : passes) {
         try {
-            pass.run({source, kind, module});
+            pass.run({source, goal, module});
             ir::verify(module);
         } catch (const std::logic_error& fault) {
             throw std::logic_error(std::string("pass '") + pass.name + "' failed " + fault.what());

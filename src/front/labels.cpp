@@ -18,6 +18,15 @@ bool jumps(const Stmt* statement, const std::function<bool(const LabelDecl*)>& i
 
 }  // namespace
 
+bool needs_its_scope(const Stmt* statement) {
+    const auto is_scoped = [](const Decl* declared) {
+        const auto* variable = dyn_cast<VarDecl>(declared);
+        return variable && (variable->getType()->isReferenceType() || isa<DecompositionDecl>(variable) ||
+                            variable->getType().isDestructedType() != QualType::DK_none);
+    };
+    return isa_and_nonnull<DeclStmt>(statement) && llvm::any_of(cast<DeclStmt>(statement)->decls(), is_scoped);
+}
+
 void FunctionLowering::lower_goto(const GotoStmt* jump) {
     const auto flag = context_.labels.find(jump->getLabel());
     if (flag == context_.labels.end()) unsupported("a 'goto' into a nested statement");
@@ -30,21 +39,12 @@ void FunctionLowering::lower_segments(Statements statements) {
         for (; isa<LabelStmt>(first); first = cast<LabelStmt>(first)->getSubStmt())
             builder_.store(context_.labels.at(cast<LabelStmt>(first)->getDecl()), module_.boolean(false));
         std::vector<const Stmt*> segment = {first};
-        for (statements = statements.drop_front(); !statements.empty() && !isa<LabelStmt>(statements.front()); statements = statements.drop_front())
+        for (statements = statements.drop_front(); !statements.empty() && !isa<LabelStmt>(statements.front());
+             statements = statements.drop_front())
             segment.push_back(statements.front());
-        const std::size_t locals = context_.locals.size();
-        builder_.if_then(still_running(), [&] {
-            sequence(segment);
-            if (!statements.empty() && context_.locals.size() != locals) unsupported("an object with a destructor between labels");
-            run_cleanups(context_.locals, locals);
-        });
-        const auto is_scoped = [&](const Decl* declared) {
-            const auto* variable = dyn_cast<VarDecl>(declared);
-            return variable && (variable->getType()->isReferenceType() || isa<DecompositionDecl>(variable) || variable->needsDestruction(program_.context));
-        };
-        for (const Stmt* each : segment)
-            if (!statements.empty() && isa<DeclStmt>(each) && llvm::any_of(cast<DeclStmt>(each)->decls(), is_scoped))
-                unsupported("a reference, or an object with a destructor, between labels");
+        if (!statements.empty() && llvm::any_of(segment, needs_its_scope))
+            unsupported("a reference, or an object with a destructor, between labels");
+        builder_.if_then(still_running(), [&] { scope([&] { sequence(segment); }); });
     }
 }
 
@@ -79,7 +79,8 @@ void FunctionLowering::lower_labelled(Statements statements) {
 bool starts_labelled_part(llvm::ArrayRef<const Stmt*> statements) {
     const auto is_here = [&](const LabelDecl* label) {
         return llvm::any_of(statements, [&](const Stmt* each) {
-            while (isa_and_nonnull<LabelStmt>(each) && each != label->getStmt()) each = cast<LabelStmt>(each)->getSubStmt();
+            while (isa_and_nonnull<LabelStmt>(each) && each != label->getStmt())
+                each = cast<LabelStmt>(each)->getSubStmt();
             return each == label->getStmt();
         });
     };

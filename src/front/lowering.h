@@ -24,6 +24,8 @@ bool is_tag(const clang::Expr* argument, llvm::StringRef name);
 const clang::Expr* without_void_cast(const clang::Expr* pointer);
 /// Whether the first statement has a label, or jumps to a label among the statements.
 bool starts_labelled_part(llvm::ArrayRef<const clang::Stmt*> statements);
+/// Whether it declares a reference, or an object with a destructor, so that later statements must be nested with it.
+bool needs_its_scope(const clang::Stmt* statement);
 /// A C++ string literal that has no quote inside.
 std::string quoted(llvm::StringRef text);
 

@@ -154,6 +154,11 @@ void FunctionLowering::sequence(Statements statements) {
             statement(statements.front());
         }
     }
+    // Nesting reads best, but a long run of exits is guarded one by one, to keep the depth within what compilers take.
+    constexpr std::size_t most_nested = 60;
+    for (; statements.size() > most_nested && !needs_its_scope(statements.front()) && !starts_labelled_part(statements);
+         statements = statements.drop_front())
+        builder_.if_then(still_running(), [&] { statement(statements.front()); });
     if (!statements.empty()) builder_.if_then(still_running(), [&] { scope([&] { sequence(statements); }); });
     context_.exits.merge(earlier);
 }

@@ -104,6 +104,26 @@ class Errors(CommandTest):
         self.assertEqual(re.findall(r"^(.*): note: '(\w+)'", message, re.M),
                          [("in.hpp:3:37", "inner"), ("in.hpp:4:29", "outer")])
 
+    def test_opaque_call(self):
+        message = self.refuse(1, "#include <string>\ndouble f(double x) { return std::stod(std::to_string(x)); }\n")
+        self.assertRegex(message, r"^in.hpp:2:29: .*'std::stod'.*'x'")
+
+    def test_opaque_call_through_a_container(self):
+        message = self.refuse(1, "#include <map>\n"
+                                 "double f(double x) {\n"
+                                 "    std::map<int, double> a;\n"
+                                 "    a[0] = x;\n"
+                                 "    std::map<int, double> b = a;\n"
+                                 "    return b[0];\n"
+                                 "}\n")
+        self.assertRegex(message, r"^in.hpp:[3-6]:")
+
+    def test_unsupported_depth(self):
+        nested = "".join(f"if (x > {i}) {{ x = x * x;\n" for i in range(210)) + "}" * 210
+        self.write("in.hpp", f"double f(double x) {{\n{nested}\nreturn x; }}\n")
+        request = ("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "out.hpp", "--", "-fbracket-depth=1000")
+        self.assertIn("200 nested", self.fail_cleanly(1, *request))
+
     def test_unsupported(self):
         message = self.refuse(1, 'double f(double x) {\n    asm("" : "+m"(x));\n    return x;\n}\n')
         self.assertRegex(message, r'^in.hpp:2:5: .*\n( *)asm\(.*\n\1\^\n')
