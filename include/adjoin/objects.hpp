@@ -80,6 +80,11 @@ inline void destroy(T& object) {
     Held<T>::around(object).clear();
 }
 
+template <class T>
+inline const T& lvalue(const T& object) {
+    return object;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the same expression.
+}
+
 /// The address of what a reference of any kind refers to.
 template <class T>
 inline std::remove_reference_t<T>* address_of(T&& object) {

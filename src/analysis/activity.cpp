@@ -1,6 +1,7 @@
 #include "analysis/activity.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace adjoin::analysis {
 
@@ -14,9 +15,9 @@ bool is_float_access(const Op* op) {
 
 template <class Visit>
 void walk_backwards(const Block* block, const Visit& visit) {
-    for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
-        visit(*op);
-        for (const Block* region : (*op)->regions) walk_backwards(region, visit);
+    for (Op* op : std::views::reverse(block->ops)) {
+        visit(op);
+        for (const Block* region : op->regions) walk_backwards(region, visit);
     }
 }
 
@@ -32,7 +33,7 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
     const Block* body = module.entry.function->body;
     for (int number = 0; number < points_to.object_count(); ++number)
         if (const Object& object = points_to.object(number);
-            object.is_outside() && !object.read_only && !object.is_interior)
+            object.is_outside() && !object.read_only && (!object.is_interior || object.has_floats))
             writable_outside_.insert(number);
     for (std::size_t i = 0; i < body->arguments.size(); ++i) {
         const Parameter& parameter = module.entry.parameters[i];
@@ -78,6 +79,7 @@ void Activity::spread_foreign(const Op* op) {
     if (!takes_varied && !meets(points_to_.read_by(op), varied_objects_)) return;
     for (const Value* result : op->results) mark(varied_, result);
     mark(varied_objects_, points_to_.written_by(op));
+    mark(printed_, points_to_.written_by(op));
 }
 
 void Activity::spread(Op* op) {

@@ -27,6 +27,8 @@ public:
 
     bool is_active(const ir::Value* value) const { return flag(varied_, value) && flag(useful_, value); }
     bool is_active(int object) const { return active_objects_.contains(object); }
+    /// Whether a foreign call may have written something there that it made from a varied value.
+    bool may_be_printed(const ir::Value* address) const { return meets(points_to_.of(address), printed_); }
     bool is_varied(const ir::Value* value) const { return flag(varied_, value); }
     /// Whether it loads an active value, or stores where one may be.
     bool is_active_access(const ir::Op* op) const;
@@ -56,7 +58,7 @@ private:
     ObjectSet varied_objects_, useful_objects_, active_objects_;
     /// The outside objects that may be written, and those for which the caller passes an adjoint.
     ObjectSet writable_outside_, with_adjoint_;
-    ObjectSet shadowed_, tabled_;
+    ObjectSet shadowed_, tabled_, printed_;
     Derivative kind_;
     bool changed_ = false;
 };

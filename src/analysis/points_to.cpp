@@ -51,6 +51,9 @@ int PointsTo::interior(int owner, const Type* part) {
     if (const auto known = interiors_.find({owner, part}); known != interiors_.end()) return known->second;
     Object inner = object(owner);
     inner.is_interior = true;
+    inner.has_floats = reaches_float(part);
+    // A constant container may hold pointers to what is not.
+    inner.read_only = inner.read_only && !inner.has_floats;
     return interiors_[{owner, part}] = add_object(inner);
 }
 

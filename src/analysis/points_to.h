@@ -21,6 +21,7 @@ struct Object {
     bool read_only = false;
     /// It is the memory that an opaque class, or a vector filled by a foreign call, keeps for another object.
     bool is_interior = false;
+    bool has_floats = false;
 
     /// Outside objects may overlap each other.
     bool is_outside() const { return site == nullptr; }

@@ -51,7 +51,8 @@ void check_types(const Op* op, const Origin* origin) {
                  (made->is(TypeKind::Array) && made->element->is(TypeKind::Opaque))))
         refuse("an array of '" + to_string(made) + "', or one made by 'new',");
     if (const Type* part = made ? unconstructible_part(made) : nullptr)
-        refuse("a local '" + part->spelling + "' in memory, while the caller passes one too,");
+        refuse("a local '" + part->spelling +
+               "' in memory, when the caller or a call without a body sees that class too,");
 }
 
 /// Functions are numbers here and addresses outside, so none may cross.
@@ -110,19 +111,45 @@ void check_round_trips(Module& module, const PointsTo& points_to) {
         if (!op->is(Opcode::Reinterpret) || !op->operands[0]->type->element->is(TypeKind::Void)) return;
         const Type* type = op->result()->type;
         const auto fits = [&](int object) {
-            if (sources.contains(object)) return sources[object].contains(type);
+            if (!sources[object].empty()) return sources[object].contains(type);
             return points_to.object(object).is_outside() && (type->element->is_scalar() || type->element->is_kept);
         };
-        if (std::ranges::none_of(points_to.of(op->result()), fits))
+        // Callbacks share a `void*` among several types, but none may see floating values as another kind of number.
+        const auto puns = [&](int object) {
+            const bool is_number = type->element->is_float() || type->element->is_int();
+            return is_number && !fits(object) && std::ranges::any_of(sources[object], [&](const Type* source) {
+                       return type->element->is_int() ? reaches_float(source) && source->element->is_scalar()
+                                                      : source->element->is_scalar();
+                   });
+        };
+        if (std::ranges::none_of(points_to.of(op->result()), fits) ||
+            std::ranges::any_of(points_to.of(op->result()), puns))
             throw Error(ErrorCode::Unsupported,
                         "reading other memory as '" + to_string(type->element) + "' is not supported", origin);
+    });
+}
+
+/// Memory from `new` or `malloc` is the arena's, so code that is not seen must not be the one to free it.
+void check_handovers(Module& module, const PointsTo& points_to) {
+    ObjectSet freed;
+    walk(module, [&](const Op* op) {
+        if (op->is(Opcode::Free))
+            freed.insert(points_to.of(op->operands[0]).begin(), points_to.of(op->operands[0]).end());
+    });
+    walk_calls(module, [&](const Op* op, const Origin* origin) {
+        if (!op->runs_user_code) return;
+        for (const int object : points_to.written_by(op))
+            if (const Op* site = points_to.object(object).site;
+                site && site->is(Opcode::Alloc) && !points_to.object(object).is_interior && !freed.contains(object))
+                throw Error(ErrorCode::EscapingMemory,
+                            "handing memory over to '" + op->callee_name + "' is not supported", origin);
     });
 }
 
 /// An exception leaves generated code without running the user's destructors, so those must do nothing that lasts.
 void check_unwinding(Module& module, const PointsTo& points_to) {
     bool throws = false;
-    walk(module, [&](const Op* op) { throws = throws || op->throws; });
+    walk(module, [&](const Op* op) { throws = throws || (op->throws && !op->origin->location->in_destructor); });
     walk_calls(module, [&](const Op* op, const Origin* origin) {
         const bool lasts = op->is(Opcode::Store) ? points_to.may_be_outside(op->operands[0])
                                                  : op->is(Opcode::Foreign) && !op->text.starts_with("adjoin::");
@@ -147,6 +174,7 @@ void check_support(Module& module) {
         check_function_pointers(module, points_to, op, origin);
     });
     check_round_trips(module, points_to);
+    check_handovers(module, points_to);
     check_unwinding(module, points_to);
 }
 

@@ -215,7 +215,7 @@ private:
     void write_foreign(const Op* op) {
         if (!op->results.empty() && variables_.is_used(op->result()))
             return define(op->result(), expressions_.foreign(op));
-        lines_.statement(op->throws || op->text.starts_with("adjoin::")
+        lines_.statement(op->text.starts_with("throw") || op->text.starts_with("adjoin::")
                              ? expressions_.foreign(op)
                              : "static_cast<void>(" + expressions_.foreign(op) + ")");
     }

@@ -183,7 +183,9 @@ void FunctionLowering::run_dispatcher(const Dispatcher& dispatcher) {
             method ? load(class_slots(arguments[method->getReturnType()->isRecordType() ? 1 : 0], method->getParent())
                               .front())
                    : arguments.front();
+        Value* is_known = module_.boolean(false);
         const auto add_case = [&](Value* candidate, const std::function<Value*()>& call_it) {
+            is_known = builder_.binary(Opcode::Or, is_known, builder_.binary(Opcode::Eq, number, candidate));
             builder_.if_then(builder_.binary(Opcode::Eq, number, candidate), [&] {
                 if (Value* result = call_it()) builder_.store(result_, result);
             });
@@ -194,9 +196,9 @@ void FunctionLowering::run_dispatcher(const Dispatcher& dispatcher) {
         for (const FunctionDecl* target : program_.targets)
             if (!method && fits(program_, dispatcher, target))
                 add_case(program_.number_of(target), [&] { return call_target(target); });
-        // With no target at all, the object or the pointer must be the caller's.
-        if (std::ranges::none_of(function_->body->ops, [](const ir::Op* op) { return op->is(Opcode::If); }))
-            unsupported("a call whose target is chosen by the caller");
+        if (is_known->is_constant()) unsupported("a call whose target is chosen by the caller");
+        // This also keeps the number in use, so that one which comes from the caller is noticed and refused.
+        builder_.emit(Opcode::Assert, {is_known})->text = quoted("the call has a target");
     });
     if (result_) function_->body->yields = {builder_.load(result_)};
 }

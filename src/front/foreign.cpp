@@ -3,6 +3,8 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/OperatorKinds.h>
 
+#include <utility>
+
 #include "front/library.h"
 #include "front/lowering.h"
 
@@ -18,19 +20,30 @@ const Expr* as_written(const Expr* expression) {
         expression = expression->IgnoreParens();
         const auto* conversion = dyn_cast<CastExpr>(expression);
         const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(expression);
-        const bool converts_opaque_class = conversion && llvm::is_contained({CK_DerivedToBase, CK_UncheckedDerivedToBase}, conversion->getCastKind()) &&
-                                           is_opaque_class(conversion->getSubExpr()->getType()->getAsCXXRecordDecl());
-        if (isa<FullExpr>(expression)) expression = cast<FullExpr>(expression)->getSubExpr();
-        else if (isa<CXXBindTemporaryExpr>(expression)) expression = cast<CXXBindTemporaryExpr>(expression)->getSubExpr();
-        else if (temporary && !temporary->getExtendingDecl()) expression = temporary->getSubExpr();
-        else if (converts_opaque_class || (conversion && llvm::is_contained({CK_NoOp, CK_ConstructorConversion, CK_UserDefinedConversion, CK_FunctionToPointerDecay}, conversion->getCastKind()) &&
+        const bool converts_opaque_class =
+            conversion &&
+            llvm::is_contained({CK_DerivedToBase, CK_UncheckedDerivedToBase}, conversion->getCastKind()) &&
+            is_opaque_class(conversion->getSubExpr()->getType()->getAsCXXRecordDecl());
+        if (isa<FullExpr>(expression))
+            expression = cast<FullExpr>(expression)->getSubExpr();
+        else if (isa<CXXBindTemporaryExpr>(expression))
+            expression = cast<CXXBindTemporaryExpr>(expression)->getSubExpr();
+        else if (temporary && !temporary->getExtendingDecl())
+            expression = temporary->getSubExpr();
+        else if (converts_opaque_class || (conversion &&
+                                           llvm::is_contained({CK_NoOp, CK_ConstructorConversion,
+                                                               CK_UserDefinedConversion, CK_FunctionToPointerDecay},
+                                                              conversion->getCastKind()) &&
                                            (isa<ImplicitCastExpr>(conversion) || conversion->isPRValue())))
             expression = conversion->getSubExpr();
-        else return expression;
+        else
+            return expression;
     }
 }
 
-bool can_write_through(QualType type) { return !type->getPointeeType().isNull() && !type->getPointeeType().isConstQualified(); }
+bool can_write_through(QualType type) {
+    return !type->getPointeeType().isNull() && !type->getPointeeType().isConstQualified();
+}
 
 }  // namespace
 
@@ -38,9 +51,13 @@ std::string quoted(StringRef text) {
     std::string literal = "\"";
     for (const unsigned char byte : text) {
         // Octal escapes end after three digits, and `?` could start a trigraph.
-        if (byte == '\n') literal += "\\n";
-        else if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?') literal += static_cast<char>(byte);
-        else literal += {'\\', static_cast<char>('0' + (byte >> 6U)), static_cast<char>('0' + (byte >> 3U & 7U)), static_cast<char>('0' + (byte & 7U))};
+        if (byte == '\n')
+            literal += "\\n";
+        else if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?')
+            literal += static_cast<char>(byte);
+        else
+            literal += {'\\', static_cast<char>('0' + (byte >> 6U)), static_cast<char>('0' + (byte >> 3U & 7U)),
+                        static_cast<char>('0' + (byte & 7U))};
     }
     return literal + "\"";
 }
@@ -48,7 +65,9 @@ std::string quoted(StringRef text) {
 bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
     if (works_on_opaque_class(callee)) return true;
     const auto* method = dyn_cast<CXXMethodDecl>(callee);
-    if (method && (method->isVirtual() || method->isTrivial() || method->isLambdaStaticInvoker() || !model_of(method->getParent()).empty())) return false;
+    if (method && (method->isVirtual() || method->isTrivial() || method->isLambdaStaticInvoker() ||
+                   !model_of(method->getParent()).empty()))
+        return false;
     return !program_.definition(callee) && !is_primitive(callee) && !is_lowered_builtin(callee);
 }
 
@@ -56,7 +75,8 @@ std::string FunctionLowering::foreign_type(QualType type) {
     const ir::Type* lowered = type_of(type);
     program_.types.keep(lowered);
     const bool is_class = lowered->is(ir::TypeKind::Record) || lowered->is(ir::TypeKind::Opaque);
-    if (is_class && lowered->spelling.empty()) unsupported("passing '" + lowered->name + "' to code that is not differentiated");
+    if (is_class && lowered->spelling.empty())
+        unsupported("passing '" + lowered->name + "' to code that is not differentiated");
     return is_class ? lowered->spelling : program_.types.spell(type.getUnqualifiedType());
 }
 
@@ -66,10 +86,12 @@ std::string FunctionLowering::foreign_operand(Foreign& foreign, Value* value, ir
     return {static_cast<char>(hole)};
 }
 
-std::string FunctionLowering::foreign_list(Foreign& foreign, llvm::ArrayRef<const Expr*> arguments, const FunctionDecl* callee) {
+std::string FunctionLowering::foreign_list(Foreign& foreign, llvm::ArrayRef<const Expr*> arguments,
+                                           const FunctionDecl* callee) {
     std::string list;
     for (std::size_t i = 0; i < arguments.size() && !arguments[i]->isDefaultArgument(); ++i) {
-        const QualType parameter = callee && i < callee->getNumParams() ? callee->getParamDecl(i)->getType() : arguments[i]->getType();
+        const QualType parameter =
+            callee && i < callee->getNumParams() ? callee->getParamDecl(i)->getType() : arguments[i]->getType();
         list += (i == 0 ? "" : ", ") + foreign_argument(foreign, arguments[i], parameter);
     }
     return list;
@@ -77,51 +99,84 @@ std::string FunctionLowering::foreign_list(Foreign& foreign, llvm::ArrayRef<cons
 
 std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* given, QualType parameter) {
     const Expr* argument = as_written(given);
-    if (const auto* name = dyn_cast<DeclRefExpr>(argument->IgnoreImpCasts()); name && is_from_library(name->getDecl()) && is_nameable(name->getDecl()) && !argument->getType()->isArithmeticType())
+    if (const auto* name = dyn_cast<DeclRefExpr>(argument->IgnoreImpCasts());
+        name && is_from_library(name->getDecl()) && is_nameable(name->getDecl()) &&
+        !argument->getType()->isArithmeticType())
         return qualified_name(name->getDecl());
     if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(argument)) {
         const auto* items = cast<InitListExpr>(as_written(list->getSubExpr()));
-        return program_.types.spell(list->getType()) + "{" + foreign_list(foreign, {items->getInits(), items->getNumInits()}, nullptr) + "}";
+        const bool outer = std::exchange(foreign.copies_arguments, true);
+        const std::string inner = foreign_list(foreign, {items->getInits(), items->getNumInits()}, nullptr);
+        foreign.copies_arguments = outer;
+        return program_.types.spell(list->getType()) + "{" + inner + "}";
     }
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(argument); construction && (foreign.throws || (is_from_library(construction->getConstructor()) && !is_vector(construction->getConstructor()->getParent())))) {
+    // A result may point into a temporary such as a string, which then has to last as long as it does in the source.
+    const bool must_last = argument->isPRValue() && !foreign.throws && !foreign.copies_arguments &&
+                           is_opaque_class(argument->getType()->getAsCXXRecordDecl()) &&
+                           argument->getType().isDestructedType() != QualType::DK_none;
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(argument);
+        construction && !must_last &&
+        (foreign.throws || (is_from_library(construction->getConstructor()) &&
+                            !is_vector(construction->getConstructor()->getParent())))) {
         foreign.runs_user_code = foreign.runs_user_code || !is_from_library(construction->getConstructor());
         const std::string type = foreign_type(argument->getType());
-        return type + "(" + foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()}, construction->getConstructor()) + ")";
+        return type + "(" +
+               foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()},
+                            construction->getConstructor()) +
+               ")";
     }
-    if (const auto* inner = dyn_cast<CallExpr>(argument); inner && !foreign.keeps_order && !argument->getType()->isScalarType() && inner->getDirectCallee() && is_foreign(inner->getDirectCallee()))
+    if (const auto* inner = dyn_cast<CallExpr>(argument);
+        inner && !must_last && !foreign.keeps_order && !argument->getType()->isScalarType() &&
+        inner->getDirectCallee() && is_foreign(inner->getDirectCallee()))
         return foreign_call_text(foreign, inner);
 
     Value* value = evaluate(argument);
     const bool is_writable = can_write_through(parameter);
-    if (argument->getType()->isScalarType() && !(argument->isGLValue() && is_writable && parameter->isLValueReferenceType())) {
+    if (argument->getType()->isScalarType() &&
+        !(argument->isGLValue() && is_writable && parameter->isLValueReferenceType())) {
         const bool writes = can_write_through(argument->getType());
-        return foreign_operand(foreign, argument->isGLValue() ? load(value) : value, writes ? ir::Hole::WrittenPointer : ir::Hole::Value);
+        const bool gains_const = given->getType()->isPointerType() && !can_write_through(given->getType());
+        std::string text = foreign_operand(foreign, argument->isGLValue() ? load(value) : value,
+                                           writes && !gains_const ? ir::Hole::WrittenPointer : ir::Hole::Value);
+        // The IR has neither const nor lvalues, but the choice among the user's overloads may turn on them.
+        if (foreign.lacks_body && given->getType()->isPointerType())
+            text = "static_cast<" + program_.types.spell(given->getType().getUnqualifiedType()) + ">(" + text + ")";
+        return foreign.lacks_body && parameter->isLValueReferenceType() ? "adjoin::lvalue(" + text + ")" : text;
     }
-    const std::string place = foreign_operand(foreign, value, is_writable || !argument->isLValue() ? ir::Hole::WrittenObject : ir::Hole::Object);
+    const std::string place = foreign_operand(
+        foreign, value, is_writable || !argument->isLValue() ? ir::Hole::WrittenObject : ir::Hole::Object);
+    if (foreign.lacks_body && parameter->isLValueReferenceType() && !is_writable)
+        return "adjoin::lvalue(" + place + ")";
     return argument->isLValue() ? place : "std::move(" + place + ")";
 }
 
 std::string FunctionLowering::foreign_name(const CallExpr* call) {
     const FunctionDecl* callee = call->getDirectCallee();
     const bool is_member = isa<CXXMemberCallExpr>(call);
-    if (!callee->getIdentifier() || (!is_member && !is_nameable(callee)) || callee->getAccess() == AS_private || callee->getAccess() == AS_protected ||
-        (is_reserved(callee->getName()) && callee->getName() != "__errno_location"))
+    if ((!callee->getIdentifier() && !is_member) || (!is_member && !is_nameable(callee)) ||
+        callee->getAccess() == AS_private || callee->getAccess() == AS_protected ||
+        (callee->getIdentifier() && is_reserved(callee->getName()) && callee->getName() != "__errno_location"))
         unsupported("the function '" + qualified_name(callee) + "'");
-    std::string name = is_member ? callee->getNameAsString() : (callee->isInStdNamespace() ? "" : "::") + qualified_name(callee);
+    std::string name =
+        is_member ? callee->getNameAsString() : (callee->isInStdNamespace() ? "" : "::") + qualified_name(callee);
     const auto* written = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreParenImpCasts());
     const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts());
     std::string arguments;
     for (const TemplateArgumentLoc& each : written ? written->template_arguments() : access->template_arguments()) {
         const TemplateArgument& argument = each.getArgument();
         arguments += arguments.empty() ? "<" : ", ";
-        if (argument.getKind() == TemplateArgument::Type) arguments += foreign_type(argument.getAsType());
-        else if (argument.getKind() == TemplateArgument::Expression) arguments += std::to_string(require_constant(argument.getAsExpr())->integer);
-        else unsupported("this template argument");
+        if (argument.getKind() == TemplateArgument::Type)
+            arguments += foreign_type(argument.getAsType());
+        else if (argument.getKind() == TemplateArgument::Expression)
+            arguments += std::to_string(require_constant(argument.getAsExpr())->integer);
+        else
+            unsupported("this template argument");
     }
     return arguments.empty() ? name : name + arguments + ">";
 }
 
-std::string FunctionLowering::foreign_operator(Foreign& foreign, const CXXOperatorCallExpr* call, const std::string& first, llvm::ArrayRef<const Expr*> rest) {
+std::string FunctionLowering::foreign_operator(Foreign& foreign, const CXXOperatorCallExpr* call,
+                                               const std::string& first, llvm::ArrayRef<const Expr*> rest) {
     const FunctionDecl* callee = call->getDirectCallee();
     const std::string sign = getOperatorSpelling(call->getOperator());
     if (call->getOperator() == OO_Call) return first + "(" + foreign_list(foreign, rest, callee) + ")";
@@ -132,7 +187,8 @@ std::string FunctionLowering::foreign_operator(Foreign& foreign, const CXXOperat
     const std::string second = foreign_argument(foreign, rest.front(), callee->parameters().back()->getType());
     // A chain of << or >> needs no parentheses on its left.
     const auto* inner = dyn_cast<CXXOperatorCallExpr>(as_written(call->getArg(0)));
-    const bool chains = inner && inner->getOperator() == call->getOperator() && (sign == "<<" || sign == ">>") && first.starts_with('(') && first.ends_with(')');
+    const bool chains = inner && inner->getOperator() == call->getOperator() && (sign == "<<" || sign == ">>") &&
+                        first.starts_with('(') && first.ends_with(')');
     return (chains ? first.substr(0, first.size() - 1) : "(" + first) + " " + sign + " " + second + ")";
 }
 
@@ -140,7 +196,10 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     const FunctionDecl* callee = call->getDirectCallee();
     const auto* method = dyn_cast<CXXMethodDecl>(callee);
     foreign.callee = qualified_name(callee);
-    foreign.runs_user_code = foreign.runs_user_code || !is_from_library(callee) || (method && is_standard(method->getParent(), "function"));
+    foreign.lacks_body = foreign.lacks_body || !is_from_library(callee);
+    foreign.runs_user_code =
+        foreign.runs_user_code || foreign.lacks_body || (method && may_call_user_code(method->getParent()));
+    foreign.may_throw = foreign.may_throw || is_expected_to_throw(callee);
     if (method) program_.types.name_through(method->getParent(), call->getType());
     llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
     const auto* member_call = dyn_cast<CXXMemberCallExpr>(call);
@@ -152,11 +211,17 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     const Expr* object = member_call ? member_call->getImplicitObjectArgument() : arguments.front();
     if (operator_call) arguments = arguments.drop_front();
     // What the later operands do must not come before what the first does, so that gets its own statement.
-    foreign.keeps_order = llvm::any_of(arguments, [&](const Expr* argument) { return argument->HasSideEffects(program_.context); }) && object->isLValue();
+    foreign.keeps_order =
+        llvm::any_of(arguments, [&](const Expr* argument) { return argument->HasSideEffects(program_.context); }) &&
+        object->isLValue();
     const bool is_const = method && method->isConst();
-    std::string first = object->getType()->isPointerType() && member_call
-                            ? foreign_operand(foreign, evaluate(object), is_const ? ir::Hole::Object : ir::Hole::WrittenObject)
-                            : foreign_argument(foreign, object, method ? program_.context.getLValueReferenceType(method->getFunctionObjectParameterType()) : callee->getParamDecl(0)->getType());
+    std::string first =
+        object->getType()->isPointerType() && member_call
+            ? foreign_operand(foreign, evaluate(object), is_const ? ir::Hole::Object : ir::Hole::WrittenObject)
+            : foreign_argument(foreign, object,
+                               method
+                                   ? program_.context.getLValueReferenceType(method->getFunctionObjectParameterType())
+                                   : callee->getParamDecl(0)->getType());
     foreign.keeps_order = false;
     if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
     if (isa<CXXConversionDecl>(callee)) return "static_cast<" + foreign_type(call->getType()) + ">(" + first + ")";
@@ -169,7 +234,8 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     op->text = text;
     op->callee_name = foreign.callee;
     op->runs_user_code = foreign.runs_user_code;
-    op->throws = foreign.throws;
+    op->throws = foreign.throws || foreign.may_throw;
+    op->error = foreign.lacks_body ? ir::ErrorCode::NoBody : ir::ErrorCode::OpaqueCall;
     return op;
 }
 
@@ -178,7 +244,11 @@ ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destinati
     if (destination) {
         const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
         const std::string text = foreign_call_text(foreign, call);
-        emit_foreign(foreign, destination->type->element->is(ir::TypeKind::Opaque) ? "adjoin::construct(" + target + ", " + text + ")" : target + " = " + text, nullptr);
+        emit_foreign(foreign,
+                     destination->type->element->is(ir::TypeKind::Opaque)
+                         ? "adjoin::construct(" + target + ", " + text + ")"
+                         : target + " = " + text,
+                     nullptr);
         return destination;
     }
     const std::string text = foreign_call_text(foreign, call);
@@ -187,7 +257,8 @@ ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destinati
         return nullptr;
     }
     const QualType type = call->isGLValue() ? program_.context.getPointerType(call->getType()) : call->getType();
-    if (!type_of(type)->is_scalar() || has_const_in_vector(type) || (type->isPointerType() && mentions_const(type->getPointeeType().getUnqualifiedType())))
+    if (!type_of(type)->is_scalar() || has_const_in_vector(type) ||
+        (type->isPointerType() && mentions_const(type->getPointeeType().getUnqualifiedType())))
         unsupported("the result of '" + foreign.callee + "'");
     program_.types.keep(type_of(type));
     ir::Op* op = emit_foreign(foreign, text, type_of(type));
@@ -199,8 +270,10 @@ ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destinati
 void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, Value* destination) {
     Foreign foreign;
     foreign.callee = qualified_name(construction->getConstructor());
+    foreign.runs_user_code = may_call_user_code(construction->getConstructor()->getParent());
     const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
-    const std::string list = foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()}, construction->getConstructor());
+    const std::string list =
+        foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()}, construction->getConstructor());
     emit_foreign(foreign, "adjoin::construct(" + target + (list.empty() ? "" : ", ") + list + ")", nullptr);
 }
 

@@ -143,6 +143,29 @@ bool holds_floats(QualType type) {
     return holds_floats(type, seen);
 }
 
+bool may_call_user_code(const CXXRecordDecl* record) {
+    if (!record) return false;
+    if (!is_from_library(record))
+        return !record->hasDefinition() || !record->isTrivial() ||
+               llvm::any_of(record->methods(), [](const CXXMethodDecl* method) {
+                   return method->isOverloadedOperator() && !method->isImplicit();
+               });
+    return isa<ClassTemplateSpecializationDecl>(record) &&
+           llvm::any_of(arguments_of(record).asArray(), [](const TemplateArgument& argument) {
+               if (argument.getKind() != TemplateArgument::Type) return argument.getKind() == TemplateArgument::Pack;
+               const QualType type = argument.getAsType();
+               return type->isFunctionType() || type->isFunctionPointerType() ||
+                      may_call_user_code(type->getAsCXXRecordDecl());
+           });
+}
+
+bool is_expected_to_throw(const FunctionDecl* function) {
+    if (!is_from_library(function))
+        return !function->isExternC() && function->getExceptionSpecType() != EST_BasicNoexcept;
+    return function->getIdentifier() && is_one_of(function->getName(), {"at", "substr", "stoi", "stol", "stoll",
+                                                                        "stoul", "stoull", "stof", "stod", "stold"});
+}
+
 bool works_on_opaque_class(const FunctionDecl* function) {
     if (const auto* method = dyn_cast<CXXMethodDecl>(function)) return is_opaque_class(method->getParent());
     if (!is_from_library(function) || !is_in_standard_library(function)) return false;

@@ -68,6 +68,11 @@ private:
         std::string callee;
         bool runs_user_code = false;
         bool throws = false;
+        bool may_throw = false;
+        /// The callee is the user's, and has no body here.
+        bool lacks_body = false;
+        /// Temporaries are copied by what they are passed to, so they need not outlive the text.
+        bool copies_arguments = false;
         /// The next argument must be evaluated by itself, not inside the text.
         bool keeps_order = false;
     };

@@ -264,7 +264,8 @@ template <class P, class Q, class = decltype(Q().use_count())> void shared_const
     adjoin_model::pointer(p) = adjoin_model::pointer(other);
     if (Control* shared = adjoin_model::control(p) = adjoin_model::control(other)) ++shared->owners;
 }
-template <class P, class Q, class = decltype(Q().use_count())> void shared_construct(P& p, Q&& other) {
+template <class P, class Q, class = decltype(Q().use_count()), class = typename When<!__is_const(Q)>::type>
+void shared_construct(P& p, Q&& other) {
     adjoin_model::pointer(p) = adjoin_model::pointer(other);
     adjoin_model::control(p) = adjoin_model::control(other);
     adjoin_model::shared_construct(other);
@@ -348,6 +349,12 @@ template <class O, class T, class = IfSame<O, T>, class = void> O& optional_beco
     return other ? adjoin_model::optional_become(o, *static_cast<T&&>(other)) : adjoin_model::optional_become(o);
 }
 
+template <class O> void optional_swap(O& o, O& other) {
+    O first(static_cast<O&&>(o));
+    o = static_cast<O&&>(other);
+    other = static_cast<O&&>(first);
+}
+
 template <class Z> Element<Z>& re(const Z& z) { return primitive::part<Element<Z>[2], 0>(z)[0]; }
 template <class Z> Element<Z>& im(const Z& z) { return primitive::part<Element<Z>[2], 0>(z)[1]; }
 template <class Z> Z& complex_construct(Z& z, Element<Z> real = 0, Element<Z> imaginary = 0) {
@@ -419,10 +426,11 @@ template <class Z> Z complex_std_pow(const Z& z, int power) {
     }
     return power < 0 ? Z(1) / result : result;
 }
-template <class Z> Z complex_std_pow(const Z& z, const Z& power) { return exp(power * log(z)); }
-template <class Z> Z complex_std_pow(const Z& z, const Element<Z>& power) {
-    return power > -1000 && power < 1000 && power == int(power) && z == Z() ? adjoin_model::complex_std_pow(z, int(power)) : exp(power * log(z));
+template <class Z> Z complex_std_pow(const Z& z, const Z& power) {
+    if (z != Z()) return exp(power * log(z));
+    return power == Z(1) ? z : Z();
 }
+template <class Z> Z complex_std_pow(const Z& z, const Element<Z>& power) { return adjoin_model::complex_std_pow(z, Z(power)); }
 
 template <class It, class Less> void merge_sort(It first, size count, Less& less) {
     if (count < 2) return;

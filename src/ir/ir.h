@@ -88,7 +88,7 @@ struct Op {
     bool runs_user_code = false;
     /// Its text is the object that its result points to.
     bool gives_place = false;
-    /// It is there to throw an exception.
+    /// It can be expected to throw an exception.
     bool throws = false;
     /// A global is a function's static variable.
     bool is_static = false;

@@ -61,7 +61,7 @@ std::optional<Counter> find_counter(Module& module, Op* loop) {
         tested = cast->operands[0];
     for (std::size_t i = 0; i < loop->results.size(); ++i) {
         Value* carried = loop->carried()[i];
-        if (!carried->type->is_pointer() && !(carried->type->is_int() && carried->type->bits >= 32)) continue;
+        if (!carried->type->is_pointer() && (!carried->type->is_int() || carried->type->bits < 32)) continue;
         const auto step = constant_offset(loop->next()[i], carried);
         const auto ahead = constant_offset(tested, carried);
         if (!step || !ahead || *step == 0) continue;
@@ -135,7 +135,7 @@ bool turn_into_for(const Builder& builder, Op* loop) {
     body->yields.erase(body->yields.begin());
     builder.module.add_argument(body, low->type,
                                 is_the_index && !counter->carried->name.empty() ? counter->carried->name : "i");
-    std::rotate(body->arguments.begin(), body->arguments.end() - 1, body->arguments.end());
+    std::ranges::rotate(body->arguments, body->arguments.end() - 1);
     return true;
 }
 
