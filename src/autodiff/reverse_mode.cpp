@@ -13,7 +13,7 @@ namespace {
 using namespace ir;
 using Adjoints = std::unordered_map<const Value*, Value*>;
 
-Value* add_parameter(Module& module, std::string name, const Type* type, Parameter shape) {
+Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
     Entry& entry = module.entry;
     while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name))
         name += "_";

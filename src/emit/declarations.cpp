@@ -203,8 +203,7 @@ std::string Declarations::definitions() {
     std::string text;
     std::set<const Type*> defined;
     // Defining a struct can ask for more of them.
-    for (std::size_t i = 0; i < struct_order_.size(); ++i)
-        define(struct_order_[i], defined, text);  // NOLINT(modernize-loop-convert)
+    for (std::size_t done = 0; done < struct_order_.size();) define(struct_order_[done++], defined, text);
     std::string announced;
     for (const Type* record : struct_order_) announced += "struct " + struct_for(record).name + ";\n";
     return (struct_order_.size() > 1 ? announced + "\n" : "") + text + accessor_text_;

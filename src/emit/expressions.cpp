@@ -176,7 +176,7 @@ Text Expressions::load(const Op* op) {
     const Value* address = op->operands[0];
     const Field* kept = kept_field(address);
     if (!kept || !op->result()->type->is_pointer()) return place(address);
-    const Text pointer = kept->kind == FieldKind::Reference ? prefixed("&", field(address->op)) : field(address->op);
+    Text pointer = kept->kind == FieldKind::Reference ? prefixed("&", field(address->op)) : field(address->op);
     if (!kept->mentions_const || declarations_.points_to_const(op->result())) return pointer;
     return {"const_cast<" + declarations_.declare(op->result()->type) + ">(" + pointer.code + ")"};
 }

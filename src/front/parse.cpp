@@ -82,6 +82,22 @@ std::set<std::string> names_in_use(ASTUnit& unit) {
     return names;
 }
 
+/// Libraries leave long names in capitals to macros, so only the others are a risk.
+std::set<std::string> risky_macros(Preprocessor& preprocessor) {
+    std::set<std::string> names;
+    for (const auto& entry : preprocessor.macros()) {
+        const MacroInfo* macro = preprocessor.getMacroInfo(entry.first);
+        const StringRef name = entry.first->getName();
+        if (!macro || macro->isBuiltinMacro() || name.starts_with("_") || (name.size() > 2 && name.upper() == name))
+            continue;
+        const SourceManager& sources = preprocessor.getSourceManager();
+        if (!sources.isInSystemHeader(macro->getDefinitionLoc()) &&
+            !sources.isWrittenInBuiltinFile(macro->getDefinitionLoc()))
+            names.insert(name.str());
+    }
+    return names;
+}
+
 }  // namespace
 
 struct Source::Parsed {
@@ -115,6 +131,7 @@ void Source::lower(ir::Module& module) const {
     Program program(parsed_->unit->getSema(), module);
     module.entry = lower_signature(program, parsed_->function, parsed_->request.wrt);
     module.entry.taken_names = names_in_use(*parsed_->unit);
+    module.entry.risky_macros = risky_macros(parsed_->unit->getPreprocessor());
     program.lower_pending();
     ir::prune_functions(module);
 }

@@ -160,6 +160,8 @@ struct Entry {
     std::string result_spelling;
     /// Macros and globals, whose names generated code must not use.
     std::set<std::string> taken_names;
+    /// The user's macros that could rewrite a name in the runtime or the standard library.
+    std::set<std::string> risky_macros;
 };
 
 class Module {
