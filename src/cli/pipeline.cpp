@@ -22,8 +22,11 @@ struct Pass {
 };
 
 void simplify(const Job& job) {
-    while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
-    optimize::localize_statics(job.module);
+    const auto reuse_loads = [&] {
+        while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
+    };
+    reuse_loads();
+    if (optimize::localize_statics(job.module)) reuse_loads();
     analysis::check_support(job.module);
 }
 

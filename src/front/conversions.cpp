@@ -55,6 +55,8 @@ ir::Value* FunctionLowering::reinterpret(const CastExpr* cast) {
     const FunctionDecl* callee = source ? source->getDirectCallee() : nullptr;
     if (callee && is_lowered_builtin(callee) && (callee->getName() == "malloc" || callee->getName() == "calloc"))
         return allocate_bytes(source, cast->getType()->getPointeeType());
+    if (program_.types.keeps_void() && !cast->getType()->isVoidPointerType())
+        program_.types.keep(type_of(cast->getType()));
     return builder_.compute(Opcode::Reinterpret, {evaluate(cast->getSubExpr())}, type_of(cast->getType()));
 }
 

@@ -185,9 +185,9 @@ std::string FunctionLowering::foreign_operator(Foreign& foreign, const CXXOperat
     if (rest.empty()) return "(" + sign + first + ")";
     if (call->getOperator() == OO_PlusPlus || call->getOperator() == OO_MinusMinus) return first + sign;
     const std::string second = foreign_argument(foreign, rest.front(), callee->parameters().back()->getType());
-    // A chain of << or >> needs no parentheses on its left.
+    // A chain of << needs no parentheses on its left.
     const auto* inner = dyn_cast<CXXOperatorCallExpr>(as_written(call->getArg(0)));
-    const bool chains = inner && inner->getOperator() == call->getOperator() && (sign == "<<" || sign == ">>") &&
+    const bool chains = inner && inner->getOperator() == call->getOperator() && sign == "<<" &&
                         first.starts_with('(') && first.ends_with(')');
     return (chains ? first.substr(0, first.size() - 1) : "(" + first) + " " + sign + " " + second + ")";
 }
@@ -210,10 +210,18 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     }
     const Expr* object = member_call ? member_call->getImplicitObjectArgument() : arguments.front();
     if (operator_call) arguments = arguments.drop_front();
-    // What the later operands do must not come before what the first does, so that gets its own statement.
-    foreign.keeps_order =
-        llvm::any_of(arguments, [&](const Expr* argument) { return argument->HasSideEffects(program_.context); }) &&
-        object->isLValue();
+    // The right side of an assignment is evaluated first, though its operands come last in the text.
+    Foreign right = foreign;
+    right.operands.clear();
+    right.keeps_order = true;
+    const bool assigns = operator_call && operator_call->isAssignmentOp();
+    const std::string assigned =
+        assigns ? foreign_argument(right, arguments.front(), callee->parameters().back()->getType()) : "";
+    // Later operands are evaluated before the text runs. Only printing can wait for them, and only if they do nothing.
+    const bool prints = operator_call && operator_call->getOperator() == OO_LessLess;
+    foreign.keeps_order = object->isLValue() && (!prints || llvm::any_of(arguments, [&](const Expr* argument) {
+                              return argument->HasSideEffects(program_.context);
+                          }));
     const bool is_const = method && method->isConst();
     std::string first =
         object->getType()->isPointerType() && member_call
@@ -223,6 +231,11 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
                                    ? program_.context.getLValueReferenceType(method->getFunctionObjectParameterType())
                                    : callee->getParamDecl(0)->getType());
     foreign.keeps_order = false;
+    if (assigns) {
+        llvm::append_range(foreign.operands, right.operands);
+        foreign.runs_user_code = foreign.runs_user_code || right.runs_user_code;
+        return "(" + first + " " + getOperatorSpelling(operator_call->getOperator()) + " " + assigned + ")";
+    }
     if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
     if (isa<CXXConversionDecl>(callee)) return "static_cast<" + foreign_type(call->getType()) + ">(" + first + ")";
     first += "." + foreign_name(call);

@@ -145,11 +145,7 @@ bool holds_floats(QualType type) {
 
 bool may_call_user_code(const CXXRecordDecl* record) {
     if (!record) return false;
-    if (!is_from_library(record))
-        return !record->hasDefinition() || !record->isTrivial() ||
-               llvm::any_of(record->methods(), [](const CXXMethodDecl* method) {
-                   return method->isOverloadedOperator() && !method->isImplicit();
-               });
+    if (!is_from_library(record)) return true;
     return isa<ClassTemplateSpecializationDecl>(record) &&
            llvm::any_of(arguments_of(record).asArray(), [](const TemplateArgument& argument) {
                if (argument.getKind() != TemplateArgument::Type) return argument.getKind() == TemplateArgument::Pack;

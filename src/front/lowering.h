@@ -40,6 +40,7 @@ public:
           slot_block_(function->body) {}
 
     void run();
+    void run_initializer(const clang::VarDecl* constant);
     void run_dispatcher(const Dispatcher& dispatcher);
 
 private:

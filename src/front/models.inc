@@ -399,7 +399,7 @@ template <class Z> Z complex_std_exp(const Z& z) {
 }
 template <class Z> Z complex_std_log(const Z& z) { return Z(primitive::math("log", abs(z)), arg(z)); }
 template <class Z> Z complex_std_sqrt(const Z& z) {
-    const Element<Z> larger = primitive::math("sqrt", (abs(z) + primitive::math("fabs", z.real())) / 2);
+    const Element<Z> larger = primitive::math("sqrt", (z.real() >= 0 ? abs(z) + z.real() : abs(z) - z.real()) / 2);
     const Element<Z> smaller = larger == 0 ? larger : z.imag() / (2 * larger);
     if (z.real() >= 0) return Z(larger, smaller);
     const Element<Z> side = primitive::math("copysign", Element<Z>(1), z.imag());

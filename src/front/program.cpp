@@ -4,6 +4,8 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
+#include <algorithm>
+
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -101,13 +103,40 @@ ir::Function* Program::function(const FunctionDecl* definition) {
     return lowered;
 }
 
+void Program::request_constant(const VarDecl* variable, const FunctionDecl* user) {
+    if (std::ranges::find(constants_, variable, &Constant::variable) != constants_.end()) return;
+    constants_.push_back(
+        {variable, user,
+         module.add_function("initialize_" + name_hint(variable), origin(variable->getLocation(), user))});
+}
+
+void Program::initialize_constants() {
+    // One constant may be made from an earlier one.
+    std::ranges::sort(constants_, [&](const Constant& a, const Constant& b) {
+        const SourceLocation first = a.variable->getLocation();
+        const SourceLocation second = b.variable->getLocation();
+        return first == second ? a.variable->getID() < b.variable->getID()
+                               : context.getSourceManager().isBeforeInTranslationUnit(first, second);
+    });
+    ir::Block* body = module.entry.function->body;
+    for (const Constant& constant : constants_)
+        ir::Builder(module, body).emit(ir::Opcode::Call, {})->callee = constant.initializer;
+    std::ranges::rotate(body->ops, body->ops.end() - static_cast<std::ptrdiff_t>(constants_.size()));
+}
+
 void Program::lower_pending() {
-    while (!pending_.empty()) {
-        FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
-        pending_.pop_front();
+    for (std::size_t initialized = 0; !pending_.empty() || initialized < constants_.size();) {
+        if (pending_.empty()) {
+            const Constant constant = constants_[initialized++];
+            FunctionLowering(*this, constant.user, constant.initializer).run_initializer(constant.variable);
+        } else {
+            FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
+            pending_.pop_front();
+        }
         if (pending_.empty()) request_targets();
     }
     for (const Dispatcher& each : dispatchers_) FunctionLowering(*this, nullptr, each.function).run_dispatcher(each);
+    initialize_constants();
 }
 
 const FunctionDecl* Program::definition(const FunctionDecl* declaration) {

@@ -29,6 +29,8 @@ public:
 
     /// Gives a library's type the public name that a member typedef of `owner` has for it, such as `iterator`.
     void name_through(const clang::CXXRecordDecl* owner, clang::QualType type);
+    /// Whether a `void*` can come from outside, so that what it is cast to must be the user's own type.
+    bool keeps_void() const { return keeps_void_; }
     void note_downcast(const ir::Type* base) { records_.at(base)->leads_to_derived = true; }
     /// Gives an unnamed class a name by way of a variable that has it.
     void name_through(const clang::VarDecl* variable);
@@ -43,6 +45,7 @@ private:
     ir::Field lower_field(const clang::FieldDecl* field);
     const ir::Type* opaque(clang::QualType type);
 
+    bool keeps_void_ = false;
     clang::ASTContext& context_;
     ir::Types& types_;
     std::map<const clang::Type*, ir::Type*> declared_;
@@ -86,6 +89,9 @@ public:
     void lower_pending();
     const ir::Origin* origin(clang::SourceLocation where, const clang::FunctionDecl* in);
 
+    /// Has the entry fill its copy of a constant that generated code cannot name.
+    void request_constant(const clang::VarDecl* variable, const clang::FunctionDecl* user);
+
     /// The functions whose address is taken, and the classes with virtual functions that are constructed.
     std::vector<const clang::FunctionDecl*> targets;
     std::vector<const clang::CXXRecordDecl*> classes;
@@ -102,10 +108,18 @@ public:
     const clang::FunctionDecl* definition(const clang::FunctionDecl* declaration);
 
 private:
+    struct Constant {
+        const clang::VarDecl* variable;
+        const clang::FunctionDecl* user;
+        ir::Function* initializer;
+    };
+
     void request_targets();
+    void initialize_constants();
 
     clang::NamespaceDecl* models_;
     std::vector<Dispatcher> dispatchers_;
+    std::vector<Constant> constants_;
     std::map<const clang::FunctionDecl*, ir::Function*> functions_;
     std::deque<const clang::FunctionDecl*> pending_;
     std::map<std::pair<clang::SourceLocation, const clang::FunctionDecl*>, const ir::Origin*> origins_;

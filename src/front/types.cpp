@@ -253,6 +253,7 @@ const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
 }
 
 void TypeLowering::keep(const ir::Type* type) {
+    if (type->is_pointer() && type->element->is(ir::TypeKind::Void)) keeps_void_ = true;
     if (type->element) keep(type->element);
     if (!type->is(ir::TypeKind::Record) || type->is_kept) return;
     records_.at(type)->is_kept = true;

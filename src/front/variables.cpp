@@ -31,6 +31,10 @@ ir::Value* FunctionLowering::static_address(const VarDecl* variable) {
     return global->result();
 }
 
+void FunctionLowering::run_initializer(const VarDecl* constant) {
+    recover([&] { full_expression([&] { initialize(variable_address(constant), constant->getInit()); }); });
+}
+
 ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
     const ValueDecl* declared = name->getDecl();
     if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
@@ -52,13 +56,9 @@ ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
     if (is_constant && initializer && (!can_name || is_class_constant) && !type->isReferenceType() &&
         (defined->isStaticLocal() ||
          (defined->hasGlobalStorage() ? defined->hasConstantInitialization() : defined->isConstexpr()))) {
-        // A copy serves as well as the constant. It is never freed, because its address may be kept.
-        Value* copy = builder_
-                          .emit(Opcode::Alloc, {module_.integer(module_.types.size_type(), 1)},
-                                module_.types.pointer(type_of(type)))
-                          ->result();
-        copy->name = name_hint(variable);
-        initialize(copy, initializer);
+        program_.request_constant(defined, declaration_);
+        Value* copy = static_address(defined);
+        copy->op->is_const = true;
         return copy;
     }
     if (variable->isStaticLocal() && !type->isReferenceType()) return static_address(variable);

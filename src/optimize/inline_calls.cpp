@@ -73,7 +73,7 @@ private:
     /// A helper of the user's that has its own loop and several callers is clearer as a function, and no slower.
     bool is_worth_inlining(const Function* callee) {
         bool has_static = false;
-        walk(callee->body, [&](const Op* op) { has_static = has_static || op->is_static; });
+        walk(callee->body, [&](const Op* op) { has_static = has_static || (op->is_static && !op->is_const); });
         if (call_sites_[callee] == 1 || (has_static && count_ops(callee->body) <= largest_sum_loop)) return true;
         if (callee->origin->location->in_library) return count_ops(callee->body) <= small_library_function;
         return count_ops(callee->body) <= small_function && !has_users_loop(callee);

@@ -1,41 +1,81 @@
-// Generated code cannot name a function's static variable. If every call writes it before reading it,
-// nothing is remembered in it, and a local of the entry does as well.
+// Generated code cannot name a function's static variable, so the entry gets a local in its place and
+// passes it to the helpers that use it. That is right for a constant, which the entry initialises, and
+// for a workspace that every call writes before it reads.
 #include <algorithm>
 
-#include "analysis/calls.h"
 #include "analysis/scratch.h"
 #include "ir/builder.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
+namespace {
 
 using namespace ir;
 
-void localize_statics(Module& module) {
+std::int64_t count_scalars(const Type* type) {
+    if (type->is(TypeKind::Array)) return type->length * count_scalars(type->element);
+    std::int64_t count = type->fields.empty() ? 1 : 0;
+    for (const Field& field : type->fields) count += count_scalars(field.type);
+    return count;
+}
+
+void pass_down(Module& module, const std::string& key, Value* slot) {
+    std::map<const Function*, Value*> addresses = {{module.entry.function, slot}};
+    const auto names_it = [&](const Op* op) { return op->is_static && op->text == key; };
+    for (std::size_t known = 0; known != addresses.size();) {
+        known = addresses.size();
+        for (const Function* function : module.functions)
+            walk(function->body, [&](const Op* op) {
+                if (addresses.contains(function) || (!names_it(op) && !addresses.contains(op->callee))) return;
+                addresses[function] = module.add_argument(function->body, slot->type, slot->name);
+                addresses[function]->is_reference = true;
+            });
+    }
+    for (const Function* function : module.functions) {
+        walk(function->body, [&](Op* op) {
+            if (names_it(op)) op->result()->replacement = addresses.at(function);
+            if (addresses.contains(op->callee)) op->operands.push_back(addresses.at(function));
+        });
+        resolve_all(function->body);
+    }
+}
+
+}  // namespace
+
+bool localize_statics(Module& module) {
     Block* body = module.entry.function->body;
-    const auto refuse = [](const Op* op, const Origin* origin) {
-        throw Error(ErrorCode::Unsupported, "the static local '" + op->result()->name + "' is not supported: it may carry a value from one call to the next; a global can", origin);
-    };
-    const Builder builder(module, module.new_block());
-    std::map<std::string, Value*> slots;
-    walk(body, [&](const Op* op) {
-        if (!op->is(Opcode::Global) || !op->is_static) return;
-        Value*& slot = slots[op->text];
-        if (!slot) slot = Builder(module, builder.block, op->origin).slot(op->result()->type->element, op->result()->name);
-        op->result()->replacement = slot;
+    std::vector<const Op*> statics;
+    walk(module, [&](const Op* op) {
+        if (op->is_static && std::ranges::find(statics, op->text, &Op::text) == statics.end()) statics.push_back(op);
     });
-    analysis::walk_calls(module, [&](const Op* op, const Origin* origin) {
-        if (op->is_static && !op->result()->replacement) refuse(op, origin);
-    });
-    if (slots.empty()) return;
-    for (Op* slot : builder.block->ops) slot->parent = body;
-    body->ops.insert(body->ops.begin(), builder.block->ops.begin(), builder.block->ops.end());
-    resolve_all(body);
+    if (statics.empty()) return false;
+    std::vector<Op*> slots;
+    for (const Op* op : statics) {
+        Value* slot = Builder(module, body, op->origin).slot(op->result()->type->element, op->result()->name);
+        std::ranges::rotate(body->ops, body->ops.end() - 1);
+        pass_down(module, op->text, slot);
+        slots.push_back(slot->op);
+    }
     const analysis::PointsTo points_to(module);
     analysis::Effects effects(module, points_to);
-    for (const Op* slot : builder.block->ops)
-        if (!analysis::is_written_before_read(*points_to.of(slot->result()).begin(), body, points_to, effects)) refuse(slot, slot->origin);
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+        const Value* slot = slots[i]->result();
+        if (!statics[i]->is_const &&
+            !analysis::is_written_before_read(*points_to.of(slot).begin(), body, points_to, effects))
+            throw Error(ErrorCode::Unsupported,
+                        "the static local '" + slot->name +
+                            "' is not supported: it may carry a value from one call to the next; a global can",
+                        slots[i]->origin);
+    }
+    // A workspace is often static because it is too large for the stack.
+    constexpr std::int64_t most_on_stack = 1024;
+    for (Op* slot : slots) {
+        if (count_scalars(slot->result()->type->element) <= most_on_stack) continue;
+        slot->code = Opcode::Alloc;
+        slot->operands = {module.integer(module.types.size_type(), 1)};
+    }
     tidy(module);
+    return true;
 }
 
 }  // namespace adjoin::optimize

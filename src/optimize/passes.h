@@ -27,7 +27,7 @@ bool reuse_loads(ir::Module& module);
 /// Inlines the calls that hide something from the analyses, and keeps the others.
 void inline_calls(ir::Module& module);
 /// Makes a function's static workspace a local, or throws ir::Error.
-void localize_statics(ir::Module& module);
+bool localize_statics(ir::Module& module);
 /// Runs the iterations of reversed-at-once and replayed loops several at a time.
 void run_in_lanes(ir::Module& module);
 
