@@ -100,32 +100,36 @@ void check_ownership(const PointsTo& points_to, const Op* op, const Origin* orig
         refuse("resizing or replacing the caller's '" + to_string(target) + "'");
 }
 
-/// A `void*` may only go back to a type that one of its objects came from.
+/// A `void*` may only go back to a type that one of its objects came from. Callbacks share one among
+/// several types, but no floating value may be seen as another kind of number.
 void check_round_trips(Module& module, const PointsTo& points_to) {
     std::map<int, std::set<const Type*>> sources;
+    std::map<int, std::set<const Type*>> numbers;
     walk(module, [&](const Op* op) {
-        if (op->is(Opcode::Reinterpret) && op->result()->type->element->is(TypeKind::Void))
-            for (const int object : points_to.of(op->result())) sources[object].insert(op->operands[0]->type);
+        if (!op->is(Opcode::Reinterpret)) return;
+        const bool erases = op->result()->type->element->is(TypeKind::Void);
+        const Type* typed = (erases ? op->operands[0] : op->result())->type->element;
+        for (const int object : points_to.of(op->result())) {
+            if (erases) sources[object].insert(typed);
+            if (typed->is_scalar()) numbers[object].insert(typed);
+        }
     });
     walk_calls(module, [&](const Op* op, const Origin* origin) {
         if (!op->is(Opcode::Reinterpret) || !op->operands[0]->type->element->is(TypeKind::Void)) return;
-        const Type* type = op->result()->type;
+        const Type* type = op->result()->type->element;
         const auto fits = [&](int object) {
-            if (!sources[object].empty()) return sources[object].contains(type);
-            return points_to.object(object).is_outside() && (type->element->is_scalar() || type->element->is_kept);
+            if (sources.contains(object)) return sources[object].contains(type);
+            return points_to.object(object).is_outside() && (type->is_scalar() || type->is_kept);
         };
-        // Callbacks share a `void*` among several types, but none may see floating values as another kind of number.
         const auto puns = [&](int object) {
-            const bool is_number = type->element->is_float() || type->element->is_int();
-            return is_number && !fits(object) && std::ranges::any_of(sources[object], [&](const Type* source) {
-                       return type->element->is_int() ? reaches_float(source) && source->element->is_scalar()
-                                                      : source->element->is_scalar();
+            return type->is_scalar() && std::ranges::any_of(numbers[object], [&](const Type* other) {
+                       return other != type && other->is_float();
                    });
         };
         if (std::ranges::none_of(points_to.of(op->result()), fits) ||
             std::ranges::any_of(points_to.of(op->result()), puns))
-            throw Error(ErrorCode::Unsupported,
-                        "reading other memory as '" + to_string(type->element) + "' is not supported", origin);
+            throw Error(ErrorCode::Unsupported, "reading other memory as '" + to_string(type) + "' is not supported",
+                        origin);
     });
 }
 

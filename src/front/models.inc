@@ -457,7 +457,11 @@ template <class In, class Out> Out std_copy(In first, In last, Out to) {
     return to;
 }
 template <class In, class N, class Out> Out std_copy_n(In first, N count, Out to) {
-    for (N i = 0; i < count; ++i, (void)++first, (void)++to) *to = *first;
+    // A stream's iterator reads as it advances, so it must not pass the last element.
+    for (N i = 0; i < count; ++i, (void)++to) {
+        if (i > 0) ++first;
+        *to = *first;
+    }
     return to;
 }
 template <class In, class Out> Out std_copy_backward(In first, In last, Out to) {

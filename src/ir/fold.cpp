@@ -109,6 +109,12 @@ Value* exact_quotient(const Builder& builder, Value* bytes, const Op* unit) {
     return left && right ? builder.binary(op->code, left, right) : nullptr;
 }
 
+bool is_never_null(Value* pointer) {
+    const Value* base = base_of(pointer);
+    return base->is_reference || base->defined_by(Opcode::Slot) || base->defined_by(Opcode::Global) ||
+           pointer->defined_by(Opcode::Field);
+}
+
 bool are_opposite(const Value* a, const Value* b) {
     return (a->defined_by(Opcode::Not) && a->op->operands[0] == b) ||
            (b->defined_by(Opcode::Not) && b->op->operands[0] == a);
@@ -116,6 +122,8 @@ bool are_opposite(const Value* a, const Value* b) {
 
 Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Value* b) {
     Module& module = builder.module;
+    if ((code == Opcode::Eq || code == Opcode::Ne) && a->type->is_pointer() && b->is_constant() && is_never_null(a))
+        return module.boolean(code == Opcode::Ne);
     if (is_comparison(code)) return a == b ? module.boolean(compare(code, 0, 0)) : nullptr;
     if (code == Opcode::Add || code == Opcode::Sub) {
         if (b->equals(0)) return a;

@@ -1,0 +1,51 @@
+"""Programs whose derivative Adjoin cannot get right, and so must refuse."""
+from cli.command_test import CommandTest
+
+HEADERS = "".join(f"#include <{name}>\n" for name in ("cstdint", "cstdio", "cstdlib", "cstring", "map", "random"))
+SHAPES = """struct Base { virtual double at(double t) const { return t; } };
+struct Square : Base { double at(double t) const override { return t * t; } };
+"""
+PROGRAMS = {
+    "a virtual call on the caller's object": ("unsupported", SHAPES + """extern const Base* chosen;
+        double f(double x) { Base own; return (x > 1 ? &own : chosen)->at(x); }"""),
+    "the caller's function pointer": ("unsupported", """double twice(double t) { return 2 * t; }
+        extern double (*chosen)(double);
+        double f(double x) { return (x > 1 ? twice : chosen)(x); }"""),
+    "a sign flipped through a cast": ("unsupported", """
+        double f(double x) { *reinterpret_cast<std::uint64_t*>(&x) ^= 1ULL << 63; return x; }"""),
+    "a sign flipped through memcpy": ("unsupported", """double f(double x) {
+        std::uint64_t bits; std::memcpy(&bits, &x, sizeof x); bits ^= 1ULL << 63;
+        std::memcpy(&x, &bits, sizeof x); return x; }"""),
+    "a sign flipped through one of two void pointers": ("unsupported", """double f(double x) {
+        std::uint64_t n = 1; void* p = x < 5 ? static_cast<void*>(&x) : &n;
+        *static_cast<std::uint64_t*>(p) ^= 1ULL << 63; return x; }"""),
+    "a sign flipped through the caller's void pointer": ("unsupported", """double f(double x, void* p) {
+        *static_cast<double*>(p) = x; *static_cast<std::uint64_t*>(p) ^= 1ULL << 63;
+        return *static_cast<double*>(p); }"""),
+    "a destructor that an exception would skip": ("unsupported", """int depth; std::map<int, double> table;
+        struct Guard { Guard() { ++depth; } ~Guard() { --depth; } };
+        double f(double x) { Guard guard; return x * table.at(5); }"""),
+    "a static that remembers": ("unsupported", """
+        double f(double x) { static double last; const double before = last; last = x; return x * before; }"""),
+    "a number copied as text": ("opaque-call", """double f(double x) {
+        char a[40], b[40]; std::snprintf(a, sizeof a, "%.17g", x); std::memcpy(b, a, sizeof a);
+        return std::strtod(b, nullptr); }"""),
+    "a global reached through a registry": ("opaque-call", """double gain; std::map<int, double*> registry;
+        double f(double x) { gain = x; return *registry[0]; }"""),
+    "an active spread of random draws": ("opaque-call", """
+        double f(double x) { std::mt19937 engine(1); return std::normal_distribution<double>(0, x)(engine); }"""),
+    "a global read by a function without a body": ("no-body", """double gain; double read();
+        double f(double x) { gain = x; return read(); }"""),
+    "memory freed by a function without a body": ("escaping-memory", """void release(int*);
+        double f(double x) { release(static_cast<int*>(std::malloc(sizeof(int)))); return x; }"""),
+}
+
+
+class Refusals(CommandTest):
+    def test_each_program(self):
+        for name, (code, source) in PROGRAMS.items():
+            with self.subTest(name):
+                self.write("in.hpp", HEADERS + source + "\n")
+                done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x")
+                self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
+                self.assertRegex(done.stderr, rf"^in.hpp:\d+:\d+: error: .* \[{code}\]\n")
