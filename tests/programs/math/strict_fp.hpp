@@ -19,8 +19,8 @@ int main() {
     const std::vector<double> x = {50, 50, 1, 2, 3, 4, 5, 6, 7, 8, 9};
     std::vector<double> gradient(x.size()), want;
     for (std::size_t i = 0; i < x.size(); ++i) want.push_back(std::exp(x[i]) * (i % 2 == 0 ? 1 : -1));
-    expect("the same value", wide_range_grad(x.data(), 11, gradient.data()) == wide_range(x.data(), 11));
-    expect("the same gradient", gradient == want);
-    return verdict();
+    test::expect("the same value", wide_range_grad(x.data(), 11, gradient.data()) == wide_range(x.data(), 11));
+    test::expect("the same gradient", gradient == want);
+    return test::verdict();
 }
 #endif
