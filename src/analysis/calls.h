@@ -6,7 +6,8 @@
 
 namespace adjoin::analysis {
 
-/// Visits the operations that the entry reaches, in the order in which they first run, each with its whole chain of calls.
+/// Visits the operations that the entry reaches, in the order in which they first run, each with its whole chain of
+/// calls.
 void walk_calls(ir::Module& module, const std::function<void(const ir::Op*, const ir::Origin*)>& visit);
 
 }  // namespace adjoin::analysis

@@ -16,10 +16,12 @@ std::string name_of_place(const Value* address) {
     const Op* element = address->name.empty() ? address->defined_by(Opcode::Index) : nullptr;
     if (!element) return suggest_name(address);
     const Value* by = element->operands[1];
-    return joined(suggest_name(element->operands[0]), by->is_constant() && by->integer >= 0
-                                                          ? std::to_string(by->integer)
-                                                      : by->name.empty() ? "at"
-                                                                         : by->name);
+    const Value* array = element->operands[0];
+    return joined(
+        suggest_name(array->name.empty() && array->defined_by(Opcode::VectorData) ? array->op->operands[0] : array),
+        by->is_constant() && by->integer >= 0 ? std::to_string(by->integer)
+        : by->name.empty()                    ? "at"
+                                              : by->name);
 }
 
 }  // namespace
@@ -42,8 +44,9 @@ std::string suggest_name(const Value* value) {
         case Opcode::LoadStrided: return name_of_place(op->operands[0]);
         case Opcode::Index:
         case Opcode::Decay:
-        case Opcode::Enclosing:
-        case Opcode::VectorData: return suggest_name(op->operands[0]);
+        case Opcode::Enclosing: return suggest_name(op->operands[0]);
+        case Opcode::VectorData:
+            return joined(suggest_name(op->operands[0]), op->operands[0]->name.empty() ? "" : "data");
         case Opcode::VectorSize: return joined(suggest_name(op->operands[0]), "size");
         case Opcode::Cast:
             if (op->operands[0]->defined_by(Opcode::VectorSize) && value->type->is_int())
