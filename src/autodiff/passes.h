@@ -7,6 +7,12 @@ namespace adjoin::autodiff {
 
 using analysis::Derivative;
 
+/// Appends a parameter to the entry, declared as an adjoint of `shape` is, under a name that is free.
+ir::Value* add_parameter(ir::Module& module, std::string name, const ir::Type* type, const ir::Parameter& shape);
+
+/// Gives the vjp of a function that returns an object its seed.
+void seed_object_result(ir::Module& module, Derivative kind);
+
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, Derivative kind);
 

@@ -13,17 +13,6 @@ namespace {
 using namespace ir;
 using Adjoints = std::unordered_map<const Value*, Value*>;
 
-Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
-    Entry& entry = module.entry;
-    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name))
-        name += "_";
-    Parameter& added = entry.parameters.emplace_back();
-    added.name = name;
-    added.declaration = shape.adjoint_prefix + name + shape.adjoint_suffix;
-    added.passing = shape.passing;
-    return module.add_argument(entry.function->body, type, name);
-}
-
 Adjoints add_adjoint_parameters(Module& module, Derivative kind) {
     Adjoints adjoints;
     const Values originals = module.entry.function->body->arguments;
@@ -44,10 +33,10 @@ Value* add_seed(Module& module, Derivative kind) {
     if (entry->result_types.empty() || !entry->result_types.front()->is_float()) {
         if (kind == Derivative::Vjp) return nullptr;
         throw Error(ErrorCode::UnsupportedSignature,
-                    "'" + entry->name + "' returns no floating value, so it has no gradient; use --emit vjp",
+                    "'" + entry->name + "' does not return one floating value, so it has no gradient; use --emit vjp",
                     entry->origin);
     }
-    if (kind == Derivative::Grad) return module.number(entry->result_types.front(), 1);
+    if (kind == Derivative::Grad || module.entry.returns_object) return module.number(entry->result_types.front(), 1);
     Parameter shape;
     shape.adjoint_prefix = module.entry.result_spelling + " ";
     return add_parameter(module, "seed", entry->result_types.front(), shape);
@@ -139,6 +128,17 @@ std::vector<EarlyLoop> seed_early_loops(Module& module, Value* seed, const analy
 
 }  // namespace
 
+Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
+    Entry& entry = module.entry;
+    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name))
+        name += "_";
+    Parameter& added = entry.parameters.emplace_back();
+    added.name = name;
+    added.declaration = shape.adjoint_prefix + name + shape.adjoint_suffix;
+    added.passing = shape.passing;
+    return module.add_argument(entry.function->body, type, name);
+}
+
 void reverse_mode(Module& module, Derivative kind) {
     const analysis::PointsTo points_to(module);
     const analysis::Activity activity(module, points_to, kind);
@@ -167,6 +167,17 @@ void reverse_mode(Module& module, Derivative kind) {
         if (activity.is_active(parameter))
             builder.emit(Opcode::AddTo, {adjoints.at(parameter), sweep.adjoint(builder, parameter)});
     if (!entry->body->ops.empty()) insert_before(entry->body->ops.front(), slots);
+    if (seed && module.entry.returns_object) {
+        // The seed came before the adjoints, and the weighted sum has served its purpose.
+        const auto move_seed_last = [&](auto& list) {
+            const auto place = list.begin() + static_cast<std::ptrdiff_t>(originals.size()) - 1;
+            std::rotate(place, place + 1, list.end());
+        };
+        move_seed_last(entry->body->arguments);
+        move_seed_last(module.entry.parameters);
+        entry->body->yields.erase(entry->body->yields.begin());
+        entry->result_types.erase(entry->result_types.begin());
+    }
     entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";
     prune_functions(module);
 }

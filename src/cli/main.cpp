@@ -27,6 +27,7 @@ Options:
   --wrt a,b     The parameters to differentiate by; 'this' is a method's object.
   --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp.
   -o OUT        The output file. Without it, the header goes to standard output.
+  -p BUILD_DIR  Take -I, -D and -std from BUILD_DIR/compile_commands.json.
   --strict-fp   Keep the order of sums and use no vector math: slower, but the
                 value is bit for bit the function's own.
   --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.

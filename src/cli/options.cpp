@@ -44,7 +44,7 @@ Options parse_options(const Words& words, const std::string& own_option) {
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
-        if (option != "-f" && option != "--wrt" && option != "--emit" && option != own_option)
+        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" && option != own_option)
             misused("unknown option '" + option + "'");
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
@@ -53,7 +53,7 @@ Options parse_options(const Words& words, const std::string& own_option) {
             add_list(option == "--wrt" ? request.wrt : emitted, option, value);
             continue;
         }
-        std::string& single = option == "-f" ? request.function : options.own;
+        std::string& single = option == "-f" ? request.function : option == "-p" ? request.build_folder : options.own;
         if (!single.empty()) misused("'" + option + "' is given twice");
         single = value;
     }

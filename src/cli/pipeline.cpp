@@ -21,6 +21,11 @@ struct Pass {
     void (*run)(const Job&);
 };
 
+void lower(const Job& job) {
+    job.source.lower(job.module);
+    autodiff::seed_object_result(job.module, job.goal.kind);
+}
+
 void simplify(const Job& job) {
     const auto reuse_loads = [&] {
         while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
@@ -35,7 +40,7 @@ void lanes(const Job& job) {
 }
 
 constexpr std::array passes = {
-    Pass{"lower", [](const Job& job) { job.source.lower(job.module); }},
+    Pass{"lower", lower},
     Pass{"inline", [](const Job& job) { optimize::inline_calls(job.module); }},
     Pass{"simplify", simplify},
     Pass{"plan", [](const Job& job) { autodiff::plan_loops(job.module, job.goal.kind); }},

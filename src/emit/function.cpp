@@ -33,6 +33,12 @@ public:
         statements(function_.body);
         std::vector<Text> results;
         for (const Value* value : function_.body->yields) results.push_back(expressions_.loose(value));
+        if (is_entry && declarations_.module().entry.returns_object) {
+            const Value* object = function_.body->yields.front();
+            results = {expressions_.place(object)};
+            // A plain local is moved by itself.
+            if (Declarations::is_wrapped(object->type->element)) results = {{call("std::move", results)}};
+        }
         if (results.size() == 1) lines_.statement("return " + results.front().code);
         if (results.size() > 1) lines_.statement("return {" + comma_separated(results) + "}");
         lines_.close();

@@ -18,6 +18,8 @@ struct Request {
     std::vector<std::string> files;
     std::string function;
     std::vector<std::string> wrt;
+    /// The folder with compile_commands.json; empty if there is none.
+    std::string build_folder;
     std::vector<std::string> compiler_flags;
 };
 

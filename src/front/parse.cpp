@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "front/database.h"
 #include "front/models_text.h"
 #include "front/program.h"
 
@@ -115,6 +116,8 @@ Source::Source(Request request) : parsed_(std::make_unique<Parsed>()) {
     parsed.request = std::move(request);
     parsed.text = main_text(parsed.request);
     std::vector<std::string> flags = {"-std=c++17", "-resource-dir", ADJOIN_CLANG_RESOURCES};
+    if (!parsed.request.build_folder.empty())
+        llvm::append_range(flags, flags_from_database(parsed.request.build_folder, parsed.request.files.front()));
     flags.insert(flags.end(), parsed.request.compiler_flags.begin(), parsed.request.compiler_flags.end());
     flags.emplace_back("-w");
     parsed.unit = tooling::buildASTFromCodeWithArgs(

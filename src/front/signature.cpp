@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "front/program.h"
+#include "ir/builder.h"
 
 namespace adjoin::front {
 namespace {
@@ -80,6 +81,23 @@ void mark_wrt(ir::Entry& entry, const std::string& name, const std::vector<ir::L
     found->is_wrt = true;
 }
 
+/// A function that makes room for the object that `inner` returns, and yields its address.
+ir::Function* with_own_result(Program& program, ir::Function* inner) {
+    ir::Module& module = program.module;
+    ir::Function* outer = module.add_function(inner->name, inner->origin);
+    const ir::Builder builder(module, outer->body, inner->origin);
+    const ir::Type* address = inner->body->arguments.front()->type;
+    program.types.keep(address);
+    ir::Values arguments = {builder.slot(address->element, "result")};
+    for (const ir::Value* parameter : std::span(inner->body->arguments).subspan(1))
+        arguments.emplace_back(module.add_argument(outer->body, parameter->type, parameter->name))->is_reference =
+            parameter->is_reference;
+    builder.emit(ir::Opcode::Call, arguments)->callee = inner;
+    outer->body->yields = {arguments.front()};
+    outer->result_types = {address};
+    return outer;
+}
+
 std::vector<std::string> enclosing_namespaces(const FunctionDecl* function) {
     std::vector<std::string> names;
     for (const DeclContext* scope = function->getDeclContext(); scope; scope = scope->getParent())
@@ -102,11 +120,15 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
         throw ir::Error(ir::ErrorCode::UnsupportedSignature, what + " is not supported", where);
     };
     const QualType result = function->getReturnType();
-    if (!result->isVoidType() && !result->isArithmeticType()) refuse("a result that is neither a number nor void");
+    if (!result->isVoidType() && !result->isArithmeticType() && !result->isRecordType())
+        refuse("a result that is a pointer, a reference or an enumeration");
+    if (result->isRecordType() && !is_nameable(result->getAsCXXRecordDecl())) refuse("a result whose type has no name");
     if (function->isVariadic()) refuse("a variadic function");
 
     ir::Entry entry;
-    entry.function = program.function(function);
+    entry.returns_object = result->isRecordType();
+    entry.function =
+        entry.returns_object ? with_own_result(program, program.function(function)) : program.function(function);
     entry.namespaces = enclosing_namespaces(function);
     entry.result_spelling = program.types.spell(result.getUnqualifiedType());
     std::vector<ir::Location> locations;

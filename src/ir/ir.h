@@ -158,6 +158,8 @@ struct Entry {
     std::vector<Parameter> parameters;
     std::vector<std::string> namespaces;
     std::string result_spelling;
+    /// The function yields the address of its result, which is a class.
+    bool returns_object = false;
     /// Macros and globals, whose names generated code must not use.
     std::set<std::string> taken_names;
     /// The user's macros that could rewrite a name in the runtime or the standard library.

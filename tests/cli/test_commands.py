@@ -1,4 +1,5 @@
 """What each command and option does when it is used rightly."""
+import json
 import re
 import shlex
 
@@ -70,3 +71,18 @@ class Commands(CommandTest):
         self.assertNotIn("d_x", after["simplify"])
         self.assertIn("d_x", after["reverse"])
         self.assertEqual(after[passes[-1]], self.succeed("ir", *REQUEST))
+
+    def test_flags_from_a_compilation_database(self):
+        (self.folder / "build").mkdir()
+        (self.folder / "shared parts").mkdir()
+        self.write("shared parts/gain.hpp", "constexpr double gain = GAIN;\n")
+        self.write("model.hpp", "#include <gain.hpp>\ninline double f(double x) { return gain * x; }\n")
+        command = ["g++", "-I../shared parts", "-D", "GAIN=2.75", "-fno-such-flag", "-c", "../model.cpp"]
+        self.write("build/compile_commands.json", json.dumps(
+            [{"directory": str(self.folder / "build"), "file": "../model.cpp", "arguments": command}]))
+        request = ("diff", "model.hpp", "-f", "f", "--wrt", "x")
+        self.assertEqual(self.adjoin(*request).returncode, 1)
+        self.assertIn("d_x += 2.75;", self.adjoin(*request, "-p", "build").stdout)
+        missing = self.adjoin(*request, "-p", "elsewhere")
+        self.assertEqual(missing.returncode, 2)
+        self.assertIn("elsewhere/compile_commands.json", missing.stderr)
