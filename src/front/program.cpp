@@ -27,7 +27,7 @@ std::string display_name(const FunctionDecl* function) {
     const auto* method = dyn_cast<CXXMethodDecl>(function);
     if (method && method->getParent()->isLambda()) return "lambda";
     if (isa<CXXDestructorDecl>(function)) return "destructor of " + qualified_name(method->getParent());
-    const std::string name = qualified_name(function);
+    std::string name = qualified_name(function);
     StringRef model = name;
     if (!model.consume_front("adjoin_model::")) return name;
     const auto [owner, member] = model.split('_');

@@ -131,7 +131,8 @@ clang::NamespaceDecl* find_models(clang::ASTContext& context);
 const clang::FunctionDecl* find_function(clang::ASTContext& context, const std::string& name);
 
 /// Describes the function's parameters, and marks those named by `--wrt`.
-ir::Entry lower_signature(Program& program, const clang::FunctionDecl* function, const std::vector<std::string>& wrt);
+ir::Entry lower_signature(Program& program, const clang::FunctionDecl* declaration,
+                          const std::vector<std::string>& wrt);
 
 /// The variable through which the parser resolves a name that has template arguments.
 inline constexpr const char* probe_name = "adjoin_chosen_function";

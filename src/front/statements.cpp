@@ -48,10 +48,7 @@ void FunctionLowering::bind_parameters() {
     if (const auto* method = dyn_cast<CXXMethodDecl>(declaration_); method && method->isInstance()) {
         if (method->isExplicitObjectMemberFunction()) unsupported("an explicit object parameter");
         this_ = *argument++;
-        if (method->getParent()->isLambda() && method == method->getParent()->getLambdaCallOperator())
-            bind_captures(method);
-        else if (method->getParent()->isGenericLambda() && method->getOverloadedOperator() == OO_Call)
-            bind_captures(method);
+        if (method->getParent()->isLambda() && method->getOverloadedOperator() == OO_Call) bind_captures(method);
     }
     for (const ParmVarDecl* parameter : declaration_->parameters()) {
         Value* address = *argument++;

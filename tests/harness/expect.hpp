@@ -38,4 +38,12 @@ inline void expect_all(const std::string& what, const std::vector<double>& got, 
 /// The exit status. A program that checked nothing has failed.
 inline int verdict() { return checks > 0 && failures == 0 ? 0 : 1; }
 
+/// The value and the derivative of a function of one number.
+template <class Gradient, class... Rest>
+std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
+    double d_x = 0;
+    const double value = gradient(x, rest..., d_x);
+    return {value, d_x};
+}
+
 }  // namespace test

@@ -49,13 +49,7 @@ inline double fraction(double x, double other) {
 #include DERIVATIVES
 #include "expect.hpp"
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     test::expect_all("shifted", at(shifted_grad, 2), {24, 36});

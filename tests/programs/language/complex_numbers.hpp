@@ -28,13 +28,7 @@ inline double power_of_zero(double x, double base) { return x + std::pow(Complex
 #include DERIVATIVES
 #include "expect.hpp"
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     test::expect_all("squared_in_place", at(squared_in_place_grad, 2), {25, 40});

@@ -54,13 +54,7 @@ out:
 #include DERIVATIVES
 #include "expect.hpp"
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     test::expect_all("repeated", at(repeated_grad, 2), {64, 96});

@@ -57,13 +57,7 @@ int which(const char*) { return 2; }
 int which(int&&) { return 3; }
 int which(const int&) { return 4; }
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     test::expect_all("changed_global", at(changed_global_grad, 3), {18, 12});

@@ -42,13 +42,7 @@ inline double after_two(double x, std::istream& in) {
 #include DERIVATIVES
 #include "expect.hpp"
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     std::ostringstream log;

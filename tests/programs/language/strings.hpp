@@ -28,13 +28,7 @@ inline double from_sum(double x) { return x * std::strlen((std::string("too long
 #include DERIVATIVES
 #include "expect.hpp"
 
-/// The value and the derivative.
-template <class Gradient, class... Rest>
-std::vector<double> at(Gradient gradient, double x, Rest&&... rest) {
-    double d_x = 0;
-    const double value = gradient(x, rest..., d_x);
-    return {value, d_x};
-}
+using test::at;
 
 int main() {
     test::expect_all("by_length", at(by_length_grad, 3), {90, 60});
