@@ -3,6 +3,7 @@
 // for a workspace that every call writes before it reads.
 #include <algorithm>
 
+#include "analysis/calls.h"
 #include "analysis/scratch.h"
 #include "ir/builder.h"
 #include "optimize/passes.h"
@@ -45,8 +46,11 @@ void pass_down(Module& module, const std::string& key, Value* slot) {
 bool localize_statics(Module& module) {
     Block* body = module.entry.function->body;
     std::vector<const Op*> statics;
-    walk(module, [&](const Op* op) {
-        if (op->is_static && std::ranges::find(statics, op->text, &Op::text) == statics.end()) statics.push_back(op);
+    std::vector<const Origin*> chains;
+    analysis::walk_calls(module, [&](const Op* op, const Origin* origin) {
+        if (!op->is_static || std::ranges::find(statics, op->text, &Op::text) != statics.end()) return;
+        statics.push_back(op);
+        chains.push_back(origin);
     });
     if (statics.empty()) return false;
     std::vector<Op*> slots;
@@ -65,7 +69,7 @@ bool localize_statics(Module& module) {
             throw Error(ErrorCode::Unsupported,
                         "the static local '" + slot->name +
                             "' is not supported: it may carry a value from one call to the next; a global can",
-                        slots[i]->origin);
+                        chains[i]);
     }
     // A workspace is often static because it is too large for the stack.
     constexpr std::int64_t most_on_stack = 1024;

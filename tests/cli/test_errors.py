@@ -118,6 +118,12 @@ class Errors(CommandTest):
                                  "}\n")
         self.assertRegex(message, r"^in.hpp:[3-6]:")
 
+    def test_unsupported_static_with_its_chain_of_calls(self):
+        message = self.refuse(1, "double deep(double x, int n) { static int calls; "
+                                 "return n ? deep(x, n - 1) : x * ++calls; }\n"
+                                 "double f(double x, int n) { return deep(x, n); }\n")
+        self.assertRegex(message, r"(?s)^in.hpp:1:\d+: .*'calls'.*\nin.hpp:2:36: note: 'deep' is called from here")
+
     def test_unsupported_depth(self):
         nested = "".join(f"if (x > {i}) {{ x = x * x;\n" for i in range(210)) + "}" * 210
         self.write("in.hpp", f"double f(double x) {{\n{nested}\nreturn x; }}\n")
