@@ -23,10 +23,7 @@ void walk_backwards(const Block* block, const Visit& visit) {
 
 }  // namespace
 
-bool is_differentiable(const Op* op) {
-    const Effect effect = info(op->code).effect;
-    return (effect == Effect::None || effect == Effect::Traps) && op->result()->type->is_float();
-}
+bool is_differentiable(const Op* op) { return is_pure(op) && op->result()->type->is_float(); }
 
 Activity::Activity(const Module& module, const PointsTo& points_to, Derivative kind)
     : points_to_(points_to), varied_(module.value_count()), useful_(module.value_count()), kind_(kind) {

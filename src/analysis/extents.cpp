@@ -8,9 +8,6 @@ using namespace ir;
 
 namespace {
 
-/// Signed overflow is undefined, and 64 bits wrap only far from any valid index.
-bool is_exact(const Type* type) { return type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64); }
-
 bool is_nonnegative(const Polynomial& value, const Block* where);
 
 /// Uses that each loop around `where` has at least one iteration.

@@ -9,16 +9,12 @@ using namespace ir;
 namespace {
 
 /// Strides stay true only in arithmetic that does not wrap.
-bool keeps_strides(const Type* type) {
-    return type->is_pointer() || (type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64));
-}
+bool keeps_strides(const Type* type) { return type->is_pointer() || is_exact(type); }
 
 bool fits_lanes(const Type* type) {
     return type->is(TypeKind::Bool) || type->is_pointer() ||
            ((type->is_float() || type->is_int()) && !type->is_enum && (type->bits == 32 || type->bits == 64));
 }
-
-const Type* innermost(const Type* type) { return type->is(TypeKind::Array) ? innermost(type->element) : type; }
 
 }  // namespace
 

@@ -11,12 +11,6 @@ using namespace ir;
 
 namespace {
 
-/// A type within `type` that generated code cannot name, or null.
-const Type* unnameable_part(const Type* type) {
-    if (type->element) return unnameable_part(type->element);
-    return (type->is(TypeKind::Opaque) || type->is_kept) && type->spelling.empty() ? type : nullptr;
-}
-
 /// A type within `type` that generated code cannot make without running the user's constructors, or null.
 const Type* unconstructible_part(const Type* type) {
     if (type->is_kept) return type->is_plain ? nullptr : type;

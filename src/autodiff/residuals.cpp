@@ -62,7 +62,7 @@ void Residuals::close(Block* forward) {
 bool Residuals::can_recompute(const Value* value) const {
     const Op* op = value->op;
     if (!op || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float())) return false;
-    return info(op->code).effect <= Effect::Traps || repeatable_.contains(op);
+    return is_pure(op) || repeatable_.contains(op);
 }
 
 /// What would have to be stored in each iteration of the value's loop, were the value recomputed.

@@ -131,9 +131,7 @@ std::string Declarations::declare(const Value* value, const std::string& declara
     if (!value->type->is_pointer()) return declare(value->type, inner);
     const Type* target = value->type->element;
     if (!points_to_const(value)) return declare(target, inner);
-    const Type* innermost = target;
-    while (innermost->is(TypeKind::Array)) innermost = innermost->element;
-    if (!innermost->is_pointer()) return "const " + declare(target, inner);
+    if (!innermost(target)->is_pointer()) return "const " + declare(target, inner);
     return join("std::add_const_t<" + declare(target) + ">", inner);
 }
 
@@ -189,9 +187,7 @@ void Declarations::define(const Type* type, std::set<const Type*>& defined, std:
     std::string members;
     for (std::size_t i = 0; i < type->fields.size(); ++i) {
         const Type* part = type->fields[i].type;
-        const Type* innermost = part;
-        while (innermost->element) innermost = innermost->element;
-        if ((innermost->is(TypeKind::Opaque) || innermost->is_kept) && innermost->spelling.empty()) continue;
+        if (unnameable_part(part)) continue;
         if (type->holds_residuals && !named_fields_.contains({type, i})) continue;
         define(part, defined, text);
         members += "    " + declare_storage(part, struct_for(type).fields[i]) + ";\n";

@@ -26,7 +26,7 @@ bool is_part_of_a_name(const Op* op) {
 bool has_load(const Value* value, const Block* block, int depth) {
     const Op* op = value->op;
     if (!op || op->parent != block || !op->regions.empty()) return false;
-    return depth > 2 || info(op->code).effect > Effect::Traps ||
+    return depth > 2 || !is_pure(op) ||
            std::ranges::any_of(op->operands, [&](const Value* in) { return has_load(in, block, depth + 1); });
 }
 
@@ -188,8 +188,7 @@ void Variables::share(const Block* block) {
             share_loop(op);
         else if (op->is(Opcode::If))
             share_branch(op);
-        else if (op->results.size() == 1 && info(op->code).effect <= Effect::Traps && !is_inlined(op->result()) &&
-                 !op->result()->name.empty())
+        else if (op->results.size() == 1 && is_pure(op) && !is_inlined(op->result()) && !op->result()->name.empty())
             for (const Value* operand : op->operands)
                 if (take_over(op->result(), operand, op, ops_.at(op).start)) break;
     }

@@ -271,6 +271,8 @@ bool is_inside(const Block* block, const Op* op);
 inline bool is_defined_in(const Value* value, const Op* op) { return is_inside(value->block(), op); }
 /// The innermost loop around a block, or null.
 Op* enclosing_loop(const Block* block);
+/// Whether its result depends on its operands alone, and it changes nothing.
+inline bool is_pure(const Op* op) { return info(op->code).effect <= Effect::Traps; }
 /// Whether an operation can run where the source would not run it.
 bool is_speculatable(const Op* op);
 /// Whether it computes an address from the address in its first operand.

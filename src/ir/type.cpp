@@ -74,6 +74,15 @@ bool contains(const Type* type, TypeKind kind) {
     return std::ranges::any_of(type->fields, [&](const Field& field) { return contains(field.type, kind); });
 }
 
+bool is_exact(const Type* type) { return type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64); }
+
+const Type* innermost(const Type* type) { return type->is(TypeKind::Array) ? innermost(type->element) : type; }
+
+const Type* unnameable_part(const Type* type) {
+    if (type->element) return unnameable_part(type->element);
+    return (type->is(TypeKind::Opaque) || type->is_kept) && type->spelling.empty() ? type : nullptr;
+}
+
 std::string to_string(const Type* type) {
     switch (type->kind) {
         case TypeKind::Pointer: return to_string(type->element) + "*";

@@ -104,6 +104,16 @@ bool may_reach_float(const Type* type);
 /// Whether an object of this type has a part of the given kind in its own storage.
 bool contains(const Type* type, TypeKind kind);
 
+/// Whether index arithmetic in it never wraps: signed overflow is undefined, and 64 bits wrap only far from any valid
+/// index.
+bool is_exact(const Type* type);
+
+/// The element of an array of any rank, or the type itself.
+const Type* innermost(const Type* type);
+
+/// What a type is built on, if generated code cannot name that; else null.
+const Type* unnameable_part(const Type* type);
+
 /// The type as the IR printer and error messages show it.
 std::string to_string(const Type* type);
 

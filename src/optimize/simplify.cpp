@@ -12,8 +12,6 @@ namespace {
 
 using namespace ir;
 
-bool is_pure(const Op* op) { return info(op->code).effect == Effect::None || info(op->code).effect == Effect::Traps; }
-
 /// Whether a branch does so little that computing it regardless reads better.
 bool is_trivial(const Block* block) {
     constexpr std::size_t most = 4;
