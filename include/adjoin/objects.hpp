@@ -143,8 +143,10 @@ inline void release(std::vector<T>& vector) {
     std::vector<T>().swap(vector);
 }
 
+inline std::out_of_range bad_index() { return std::out_of_range("vector::at: the index is out of range"); }
+
 inline void check_index(std::size_t index, std::size_t size) {
-    if (index >= size) throw std::out_of_range("vector::at: the index is out of range");
+    if (index >= size) throw bad_index();
 }
 
 }  // namespace adjoin

@@ -8,5 +8,6 @@
 #include <tuple>
 
 #include "arena.hpp"
+#include "exceptions.hpp"
 #include "math.hpp"
 #include "objects.hpp"

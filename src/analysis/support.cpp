@@ -144,20 +144,6 @@ void check_handovers(Module& module, const PointsTo& points_to) {
     });
 }
 
-/// An exception leaves generated code without running the user's destructors, so those must do nothing that lasts.
-void check_unwinding(Module& module, const PointsTo& points_to) {
-    bool throws = false;
-    walk(module, [&](const Op* op) { throws = throws || (op->throws && !op->origin->location->in_destructor); });
-    walk_calls(module, [&](const Op* op, const Origin* origin) {
-        const bool lasts = op->is(Opcode::Store) ? points_to.may_be_outside(op->operands[0])
-                                                 : op->is(Opcode::Foreign) && !op->text.starts_with("adjoin::");
-        for (const Origin* call = origin; throws && lasts && call; call = call->caller)
-            if (call->location->in_destructor)
-                throw Error(ErrorCode::Unsupported,
-                            "a destructor whose effect outlasts the call is not supported in code that throws", origin);
-    });
-}
-
 }  // namespace
 
 void check_support(Module& module) {
@@ -173,7 +159,6 @@ void check_support(Module& module) {
     });
     check_round_trips(module, points_to);
     check_handovers(module, points_to);
-    check_unwinding(module, points_to);
 }
 
 }  // namespace adjoin::analysis

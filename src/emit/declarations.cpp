@@ -84,7 +84,7 @@ void Declarations::find_arena_users() {
 
 /// Only the outermost const of a pointer is followed; a deeper one is cast away where it appears.
 bool Declarations::gives_const(const Op* op) const {
-    if (op->results.size() != 1 || !op->result()->type->is_pointer()) return false;
+    if (op->results.size() != (op->catches ? 2U : 1U) || !op->result()->type->is_pointer()) return false;
     const bool is_shallow = !contains(op->result()->type->element, TypeKind::Pointer);
     if (op->is(Opcode::Foreign)) return op->is_const;
     if (op->is(Opcode::Global)) return op->is_const && is_shallow;

@@ -219,11 +219,26 @@ private:
     }
 
     void write_foreign(const Op* op) {
-        if (!op->results.empty() && variables_.is_used(op->result()))
-            return define(op->result(), expressions_.foreign(op));
-        lines_.statement(op->text.starts_with("throw") || op->text.starts_with("adjoin::")
-                             ? expressions_.foreign(op)
-                             : "static_cast<void>(" + expressions_.foreign(op) + ")");
+        const bool gives_value = op->results.size() > (op->catches ? 1U : 0U) && variables_.is_used(op->result());
+        if (gives_value && !op->catches) return define(op->result(), expressions_.foreign(op));
+        if (op->catches) {
+            for (const Value* result : op->results)
+                if (variables_.is_used(result))
+                    lines_.statement(declarations_.declare(result, introduce(result)) + "{}");
+            lines_.open("try");
+        }
+        const bool is_plain =
+            op->text.starts_with("throw") || op->text.starts_with("adjoin::") || op->callee_name == "throw";
+        const std::string code = expressions_.foreign(op);
+        lines_.statement(gives_value ? expressions_.name_of(op->result()) + " = " + code
+                         : is_plain  ? code
+                                     : "static_cast<void>(" + code + ")");
+        if (!op->catches) return;
+        lines_.reopen("catch (...)");
+        lines_.statement("adjoin::exceptions().hold()");
+        if (variables_.is_used(op->results.back()))
+            lines_.statement(expressions_.name_of(op->results.back()) + " = true");
+        lines_.close();
     }
 
     /// The condition has a variable, so that what it uses is still used when NDEBUG drops the `assert`.

@@ -217,7 +217,7 @@ ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const Function
                             .Case("reserve", Opcode::Alloc)
                             .Default(Opcode::CheckIndex);
     ir::Op* op = builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
-    op->throws = code == Opcode::CheckIndex;
+    op->may_throw = code == Opcode::CheckIndex;
     return op->results.empty() ? nullptr : op->result();
 }
 

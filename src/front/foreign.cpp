@@ -1,4 +1,4 @@
-// Lowers what stays the user's own C++: calls on opaque classes, calls without a body, and `throw`.
+// Lowers what stays the user's own C++: calls on opaque classes, and calls without a body.
 // See Note [Opaque classes].
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/OperatorKinds.h>
@@ -199,7 +199,7 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     foreign.lacks_body = foreign.lacks_body || !is_from_library(callee);
     foreign.runs_user_code =
         foreign.runs_user_code || foreign.lacks_body || (method && may_call_user_code(method->getParent()));
-    foreign.may_throw = foreign.may_throw || is_expected_to_throw(callee);
+    foreign.may_throw = foreign.may_throw || may_throw(callee);
     if (method) program_.types.name_through(method->getParent(), call->getType());
     llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
     const auto* member_call = dyn_cast<CXXMemberCallExpr>(call);
@@ -247,7 +247,7 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     op->text = text;
     op->callee_name = foreign.callee;
     op->runs_user_code = foreign.runs_user_code;
-    op->throws = foreign.throws || foreign.may_throw;
+    op->may_throw = foreign.throws || foreign.may_throw;
     op->error = foreign.lacks_body ? ir::ErrorCode::NoBody : ir::ErrorCode::OpaqueCall;
     return op;
 }
@@ -283,6 +283,7 @@ ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destinati
 void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, Value* destination) {
     Foreign foreign;
     foreign.callee = qualified_name(construction->getConstructor());
+    foreign.may_throw = may_throw(construction->getConstructor());
     foreign.runs_user_code = may_call_user_code(construction->getConstructor()->getParent());
     const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
     const std::string list =
@@ -296,14 +297,6 @@ void FunctionLowering::call_runtime(const std::string& function, Value* target, 
     std::string text = "adjoin::" + function + "(" + foreign_operand(foreign, target, ir::Hole::WrittenObject);
     if (source) text += ", " + foreign_operand(foreign, source, ir::Hole::Object);
     emit_foreign(foreign, text + ")", nullptr);
-}
-
-void FunctionLowering::lower_throw(const CXXThrowExpr* exit) {
-    Foreign foreign;
-    foreign.throws = true;
-    foreign.callee = "throw";
-    const Expr* thrown = exit->getSubExpr();
-    emit_foreign(foreign, thrown ? "throw " + foreign_argument(foreign, thrown, thrown->getType()) : "throw", nullptr);
 }
 
 }  // namespace adjoin::front

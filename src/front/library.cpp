@@ -155,11 +155,12 @@ bool may_call_user_code(const CXXRecordDecl* record) {
            });
 }
 
-bool is_expected_to_throw(const FunctionDecl* function) {
-    if (!is_from_library(function))
-        return !function->isExternC() && function->getExceptionSpecType() != EST_BasicNoexcept;
-    return function->getIdentifier() && is_one_of(function->getName(), {"at", "substr", "stoi", "stol", "stoll",
-                                                                        "stoul", "stoull", "stof", "stod", "stold"});
+bool may_throw(const FunctionDecl* function) {
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(function);
+    if (constructor && (constructor->isCopyOrMoveConstructor() || constructor->isDefaultConstructor())) return false;
+    const auto* type = function->getType()->getAs<FunctionProtoType>();
+    return type && !function->isExternC() && function->getOverloadedOperator() != OO_Equal &&
+           (isUnresolvedExceptionSpec(type->getExceptionSpecType()) || !type->isNothrow());
 }
 
 bool works_on_opaque_class(const FunctionDecl* function) {

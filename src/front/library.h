@@ -27,8 +27,8 @@ bool is_opaque_class(const clang::CXXRecordDecl* record);
 bool holds_floats(clang::QualType type);
 /// Whether an opaque class has been given code of the user's to run, such as a comparison or an element's constructor.
 bool may_call_user_code(const clang::CXXRecordDecl* record);
-/// Whether throwing is part of the function's job, rather than a report that memory has run out.
-bool is_expected_to_throw(const clang::FunctionDecl* function);
+/// Whether the function may throw for a reason other than a lack of memory.
+bool may_throw(const clang::FunctionDecl* function);
 /// Whether a call of the function is left as it is, because it works on an opaque class.
 bool works_on_opaque_class(const clang::FunctionDecl* function);
 

@@ -57,7 +57,7 @@ private:
         std::string message;
         const ir::Origin* origin = nullptr;
     };
-    /// An object to destroy; only if `flag` is set, where there is one.
+    /// An object to destroy if `flag` is set.
     struct Cleanup {
         Value* address;
         QualType type;
@@ -82,6 +82,8 @@ private:
         const Stmt* body = nullptr;
         const Expr* step = nullptr;
         const Stmt* variable = nullptr;
+        /// What the condition declares.
+        const Stmt* declaration = nullptr;
         bool runs_once = false;
     };
     /// Note [Exits are flags]
@@ -96,8 +98,6 @@ private:
         std::set<Value*, ir::ById> exits;
         std::vector<Cleanup> locals;
         std::vector<Cleanup> temporaries;
-        /// Where the enclosing full expression started; null outside one.
-        ir::Block* unconditional_block = nullptr;
     };
 
     // statements.cpp
@@ -154,7 +154,9 @@ private:
     Value* materialize(const Expr* expression, std::vector<Cleanup>& owner);
     void initialize(Value* address, const Expr* initializer);
     void initialize_parts(QualType type, llvm::ArrayRef<Expr*> parts, const Expr* filler, Value* destination);
-    void initialize_members(const clang::CXXConstructorDecl* constructor);
+    /// Returns the members to destroy if the constructor throws.
+    std::vector<Cleanup> initialize_members(const clang::CXXConstructorDecl* constructor);
+    void abandon_members(const std::vector<Cleanup>& members);
     void build_object(const Expr* expression, Value* destination);
     void construct(const clang::CXXConstructExpr* construction, Value* destination);
     void for_each_part(const ir::Values& objects, const std::function<void(const ir::Values&)>& visit);
@@ -166,6 +168,16 @@ private:
     void run_cleanups(std::vector<Cleanup>& cleanups, std::size_t keep);
     Value* lower_new(const clang::CXXNewExpr* creation);
     void lower_delete(const clang::CXXDeleteExpr* deletion);
+
+    // exceptions.cpp
+    /// A new flag for a `finally`, set from here on.
+    Value* arm_flag();
+    ir::Op* finally(Value* flag, const std::function<Value*(Value*)>& lower);
+    void lower_throw(const clang::CXXThrowExpr* exit);
+    void lower_try(const clang::CXXTryStmt* attempt);
+    void lower_handlers(const clang::CXXTryStmt* attempt, unsigned first, Value* unhandled);
+    void bind_exception(const clang::VarDecl* variable);
+    ir::Op* ask_exception(const std::string& question, QualType caught, const ir::Type* answer);
 
     // labels.cpp
     void lower_labelled(Statements statements);
@@ -188,7 +200,7 @@ private:
     void construct_foreign(const clang::CXXConstructExpr* construction, Value* destination);
     /// Calls a function of the runtime on an opaque object, and a second one if there is one.
     void call_runtime(const std::string& function, Value* target, Value* source);
-    void lower_throw(const clang::CXXThrowExpr* exit);
+
     ir::Op* emit_foreign(const Foreign& foreign, const std::string& text, const ir::Type* result);
     std::string foreign_call_text(Foreign& foreign, const clang::CallExpr* call);
     std::string foreign_operator(Foreign& foreign, const clang::CXXOperatorCallExpr* call, const std::string& first,

@@ -122,16 +122,29 @@ template <class V> void vector_reserve(V& v, size count) {
     adjoin_model::relocate(primitive::data(old), primitive::length(old), primitive::data(v));
 }
 
+// Leaves a vector as it was if a new element's constructor throws.
+template <class V> struct Rollback {
+    V &v, &old;
+    size before;
+    bool has_grown, is_done;
+    ~Rollback() {
+        if (is_done) return;
+        primitive::set_size(v, has_grown ? 0 : before);
+        if (has_grown) primitive::swap(v, old);
+    }
+};
 // New elements are made before old ones move, because the arguments may refer to those.
 template <class V, class... A> void extend(V& v, size count, A&&... a) {
     const size before = primitive::length(v);
     V old;
-    if (count > primitive::capacity(v)) {
+    Rollback<V> rollback{v, old, before, count > primitive::capacity(v), false};
+    if (rollback.has_grown) {
         primitive::swap(v, old);
         primitive::allocate(v, count < 2 * before ? 2 * before : count);
     }
     primitive::set_size(v, count);
     for (size i = before; i < count; ++i) adjoin_model::make(primitive::data(v) + i, static_cast<A&&>(a)...);
+    rollback.is_done = true;
     adjoin_model::relocate(primitive::data(old), primitive::length(old), primitive::data(v));
 }
 template <class V, class... A> Element<V>& vector_emplace_back(V& v, A&&... a) {

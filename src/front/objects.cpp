@@ -21,14 +21,7 @@ ir::Value* FunctionLowering::materialize(const Expr* expression, std::vector<Cle
     const QualType type = expression->getType();
     Value* address = slot(type_of(type));
     initialize(address, expression);
-    if (type.isDestructedType() == QualType::DK_none) return address;
-    Value* flag = nullptr;
-    if (builder_.block != context_.unconditional_block) {
-        flag = slot(module_.types.boolean(), "constructed");
-        ir::Builder(module_, context_.unconditional_block, builder_.origin).store(flag, module_.boolean(false));
-        builder_.store(flag, module_.boolean(true));
-    }
-    owner.push_back({address, type, flag});
+    if (type.isDestructedType() != QualType::DK_none) owner.push_back({address, type, arm_flag()});
     return address;
 }
 
@@ -189,10 +182,11 @@ void FunctionLowering::construct(const CXXConstructExpr* construction, Value* de
     call_function(constructor, arguments);
 }
 
-void FunctionLowering::initialize_members(const CXXConstructorDecl* constructor) {
+std::vector<FunctionLowering::Cleanup> FunctionLowering::initialize_members(const CXXConstructorDecl* constructor) {
     const CXXRecordDecl* record = constructor->getParent();
     if (!this_->type->element->is(TypeKind::Record))
         unsupported("an object of type '" + ir::to_string(this_->type->element) + "'");
+    std::vector<Cleanup> members;
     bool has_become = constructor->isDelegatingConstructor();
     for (const CXXCtorInitializer* initializer : constructor->inits()) {
         if (initializer->isMemberInitializer() && !std::exchange(has_become, true)) become(record);
@@ -204,8 +198,20 @@ void FunctionLowering::initialize_members(const CXXConstructorDecl* constructor)
             address = builder_.field(
                 this_, TypeLowering::base_number(record, initializer->getBaseClass()->getAsCXXRecordDecl()));
         full_expression([&] { initialize(address, initializer->getInit()); });
+        const Expr* value = initializer->getInit();
+        if (value->isPRValue() && value->getType().isDestructedType() != QualType::DK_none)
+            members.push_back({address, value->getType(), arm_flag()});
     }
     if (!has_become) become(record);
+    return members;
+}
+
+void FunctionLowering::abandon_members(const std::vector<Cleanup>& members) {
+    for (const Cleanup& member : llvm::reverse(members))
+        finally(member.flag, [&](Value* thrown) {
+            builder_.if_then(thrown, [&] { recover([&] { destroy(member.address, member.type); }); });
+            return thrown;
+        });
 }
 
 void FunctionLowering::destroy(Value* address, QualType type) {
@@ -239,11 +245,10 @@ void FunctionLowering::run_cleanups(std::vector<Cleanup>& cleanups, std::size_t 
     while (cleanups.size() > keep) {
         const Cleanup cleanup = cleanups.back();
         cleanups.pop_back();
-        const auto run_it = [&] { destroy(cleanup.address, cleanup.type); };
-        if (cleanup.flag)
-            builder_.if_then(builder_.load(cleanup.flag), run_it);
-        else
-            run_it();
+        finally(cleanup.flag, [&](Value* thrown) {
+            destroy(cleanup.address, cleanup.type);
+            return thrown;
+        });
     }
 }
 

@@ -12,6 +12,7 @@
 #include "front/database.h"
 #include "front/models_text.h"
 #include "front/program.h"
+#include "front/unwind.h"
 
 namespace adjoin::front {
 namespace {
@@ -136,6 +137,8 @@ void Source::lower(ir::Module& module) const {
     module.entry.taken_names = names_in_use(*parsed_->unit);
     module.entry.risky_macros = risky_macros(parsed_->unit->getPreprocessor());
     program.lower_pending();
+    ir::prune_functions(module);
+    unwind(module);
     ir::prune_functions(module);
 }
 

@@ -33,9 +33,11 @@ void FunctionLowering::run() {
     recover([&] {
         bind_parameters();
         if (declaration_->isVariadic()) unsupported("a variadic function");
-        if (const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration_)) initialize_members(constructor);
+        const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration_);
+        const std::vector<Cleanup> members = constructor ? initialize_members(constructor) : std::vector<Cleanup>();
         if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_)) become(destructor->getParent());
         if (declaration_->hasBody()) statement(declaration_->getBody());
+        abandon_members(members);
         if (const auto* destructor = dyn_cast<CXXDestructorDecl>(declaration_))
             destroy_members(destructor->getParent());
     });
@@ -110,11 +112,9 @@ void FunctionLowering::scope(const Action& lower) {
 }
 
 void FunctionLowering::full_expression(const Action& lower) {
-    ir::Block* enclosing = std::exchange(context_.unconditional_block, builder_.block);
     const std::size_t outer = context_.temporaries.size();
     lower();
     run_cleanups(context_.temporaries, outer);
-    context_.unconditional_block = enclosing;
 }
 
 ir::Value* FunctionLowering::new_flag(const std::string& name) {
@@ -191,15 +191,18 @@ void FunctionLowering::dispatch(const Stmt* statement) {
                                .runs_once = true});
         case Stmt::WhileStmtClass: {
             const auto* loop = cast<WhileStmt>(statement);
-            if (loop->getConditionVariable()) unsupported("a declaration in a loop's condition");
-            return lower_loop({.condition = loop->getCond(), .body = loop->getBody()});
+            return lower_loop({.condition = loop->getCond(),
+                               .body = loop->getBody(),
+                               .declaration = loop->getConditionVariableDeclStmt()});
         }
         case Stmt::ForStmtClass:
             return scope([&] {
                 const auto* loop = cast<ForStmt>(statement);
-                if (loop->getConditionVariable()) unsupported("a declaration in a loop's condition");
                 this->statement(loop->getInit());
-                lower_loop({.condition = loop->getCond(), .body = loop->getBody(), .step = loop->getInc()});
+                lower_loop({.condition = loop->getCond(),
+                            .body = loop->getBody(),
+                            .step = loop->getInc(),
+                            .declaration = loop->getConditionVariableDeclStmt()});
             });
         case Stmt::CXXForRangeStmtClass:
             return scope([&] {
@@ -212,7 +215,7 @@ void FunctionLowering::dispatch(const Stmt* statement) {
             });
         case Stmt::GotoStmtClass: return lower_goto(cast<GotoStmt>(statement));
         case Stmt::LabelStmtClass: return dispatch(cast<LabelStmt>(statement)->getSubStmt());
-        case Stmt::CXXTryStmtClass: unsupported("'try'");
+        case Stmt::CXXTryStmtClass: return lower_try(cast<CXXTryStmt>(statement));
         case Stmt::CaseStmtClass:
         case Stmt::DefaultStmtClass: unsupported("a 'case' inside a nested statement");
         default: unsupported(std::string("this statement (") + statement->getStmtClassName() + ")");
@@ -237,7 +240,7 @@ void FunctionLowering::declare(const VarDecl* variable) {
         }
         Value* address = variables_[variable] = slot(type_of(type), name_hint(variable));
         if (variable->getInit()) initialize(address, variable->getInit());
-        if (type.isDestructedType() != QualType::DK_none) context_.locals.push_back({address, type, nullptr});
+        if (type.isDestructedType() != QualType::DK_none) context_.locals.push_back({address, type, arm_flag()});
     });
     if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable))
         for (const BindingDecl* binding : decomposition->bindings()) {
@@ -262,16 +265,23 @@ void FunctionLowering::lower_loop(const Loop& loop) {
     auto earlier = std::exchange(context_.exits, {});
     Value* const outer_break = context_.break_flag;
     Value* const outer_continue = context_.continue_flag;
-    Value* first = loop.runs_once ? module_.boolean(true) : condition(loop.condition);
+    // A condition that declares something is tested inside the body.
+    const Expr* test = loop.declaration ? nullptr : loop.condition;
+    Value* first = loop.runs_once ? module_.boolean(true) : condition(test);
     ir::Block* body = builder_.region([&] {
         ir::Block* outer_slots = std::exchange(slot_block_, builder_.block);
         context_.break_flag = new_flag("stopped");
         context_.continue_flag = new_flag("skipped");
-        scope([&] { sequence({loop.variable, loop.body}); });
+        scope([&] {
+            if (!loop.declaration) return sequence({loop.variable, loop.body});
+            statement(loop.declaration);
+            builder_.if_then(builder_.invert(condition(loop.condition)), [&] { leave(context_.break_flag); });
+            builder_.if_then(still_running(), [&] { scope([&] { sequence({loop.body}); }); });
+        });
         context_.exits.erase(context_.continue_flag);
         const auto advance = [&] {
             statement(loop.step);
-            return condition(loop.condition);
+            return condition(test);
         };
         Value* again = context_.exits.empty()
                            ? advance()

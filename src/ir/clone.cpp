@@ -40,4 +40,16 @@ Values Cloner::clone_into(const Block* from, Block* to) {
     return yields;
 }
 
+Function* clone_function(Module& module, const Function& function) {
+    Function* copy = module.add_function(function.name, function.origin);
+    copy->result_types = function.result_types;
+    Cloner cloner(module);
+    for (Value* parameter : function.body->arguments) {
+        cloner.map(parameter, module.add_argument(copy->body, parameter->type, parameter->name));
+        copy->body->arguments.back()->is_reference = parameter->is_reference;
+    }
+    copy->body->yields = cloner.clone_into(function.body, copy->body);
+    return copy;
+}
+
 }  // namespace adjoin::ir

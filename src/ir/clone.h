@@ -26,4 +26,7 @@ private:
     std::unordered_map<const Value*, Value*> mapped_;
 };
 
+/// Adds a copy of a function to the module. Its calls of itself go to the original.
+Function* clone_function(Module& module, const Function& function);
+
 }  // namespace adjoin::ir

@@ -68,6 +68,10 @@ enum class LoopPlan : std::uint8_t {
 ///     for   (low, high, inits...) one region (index, carried...) that yields the next carried values
 ///     while (condition, inits...) one region (carried...) that yields the next condition and values
 /// A `for` visits [low, high), upwards or downwards. A loop's results are its last carried values.
+///
+/// Note [Finally]
+/// `finally (flag)` exists only inside the front end. If the flag is set, it clears it and runs its region, even as an
+/// exception passes. The region takes whether one does, and yields whether it still does.
 struct Op {
     Opcode code = Opcode::Add;
     Values operands;
@@ -88,8 +92,10 @@ struct Op {
     bool runs_user_code = false;
     /// Its text is the object that its result points to.
     bool gives_place = false;
-    /// It can be expected to throw an exception.
-    bool throws = false;
+    /// It may throw for a reason other than a lack of memory.
+    bool may_throw = false;
+    /// A foreign operation has a last result that says whether it threw; a `finally` belongs to a handler.
+    bool catches = false;
     /// A global is a function's static variable.
     bool is_static = false;
     /// Fresh memory starts as zeros.

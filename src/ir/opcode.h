@@ -66,6 +66,7 @@ enum class Effect : std::uint8_t {
     X(For, "for", -1, Nested) \
     X(While, "while", -1, Nested) \
     X(Call, "call", -1, Nested) \
+    X(Finally, "finally", 1, Nested) /* see Note [Finally] */ \
     X(Foreign, "foreign", -1, Writes) /* C++ text with a hole for each operand */ \
     X(Assert, "assert", 1, Writes) \
     X(CheckIndex, "check_index", 2, Writes) /* throws std::out_of_range */ \

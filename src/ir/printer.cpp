@@ -56,6 +56,7 @@ private:
         if (!shown.empty()) text += " `" + shown + "`";
         if (op->zeroed) text += " zeroed";
         if (op->seeded) text += " seeded";
+        if (op->catches) text += " catches";
         if (op->descending) text += " descending";
         if (op->in_lanes) text += " in_lanes";
         if (op->plan != LoopPlan::Store) text += op->plan == LoopPlan::AtOnce ? " at_once" : " replay";

@@ -31,6 +31,12 @@ const Type* Types::function_number() {
     return type;
 }
 
+const Type* Types::runtime_class(const std::string& name) {
+    Type* type = scalar(TypeKind::Opaque, name, 0, false);
+    type->spelling = name;
+    return type;
+}
+
 const Type* Types::derived(TypeKind kind, const Type* element, std::int64_t length) {
     const Type*& type = derived_[{kind, element, length}];
     if (!type) {

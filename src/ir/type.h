@@ -78,6 +78,8 @@ public:
     const Type* offset_type() { return integer("long", 64, true); }
     /// A pointer to a function. See Note [Calls with known targets].
     const Type* function_number();
+    /// An opaque class of the runtime's.
+    const Type* runtime_class(const std::string& name);
     const Type* floating(const std::string& name, int bits) { return scalar(TypeKind::Float, name, bits, true); }
     const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
     const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }

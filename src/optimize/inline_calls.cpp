@@ -38,13 +38,7 @@ void detach_recursion(Module& module) {
     bool is_called = false;
     walk(module, [&](const Op* op) { is_called = is_called || op->callee == entry; });
     if (!is_called) return;
-    Function* copy = module.add_function(entry->name, entry->origin);
-    copy->result_types = entry->result_types;
-    Cloner cloner(module);
-    for (Value* parameter : entry->body->arguments)
-        cloner.map(parameter, module.add_argument(copy->body, parameter->type, parameter->name));
-    copy->body->yields = cloner.clone_into(entry->body, copy->body);
-    module.entry.function = copy;
+    module.entry.function = clone_function(module, *entry);
     prune_functions(module);
 }
 

@@ -22,9 +22,10 @@ PROGRAMS = {
     "a sign flipped through the caller's void pointer": ("unsupported", """double f(double x, void* p) {
         *static_cast<double*>(p) = x; *static_cast<std::uint64_t*>(p) ^= 1ULL << 63;
         return *static_cast<double*>(p); }"""),
-    "a destructor that an exception would skip": ("unsupported", """int depth; std::map<int, double> table;
-        struct Guard { Guard() { ++depth; } ~Guard() { --depth; } };
-        double f(double x) { Guard guard; return x * table.at(5); }"""),
+    "an active value inside an exception": ("opaque-call", """struct Early { double value; };
+        double f(double x) { try { throw Early{x * x}; } catch (const Early& e) { return e.value; } }"""),
+    "an active value as an exception": ("opaque-call", """
+        double f(double x) { try { throw x * x; } catch (double square) { return square; } }"""),
     "a static that remembers": ("unsupported", """
         double f(double x) { static double last; const double before = last; last = x; return x * before; }"""),
     "a number copied as text": ("opaque-call", """double f(double x) {
