@@ -4,9 +4,13 @@
 #include <array>
 #include <complex>
 #include <cstddef>
+#include <functional>
+#include <iterator>
 #include <memory>
 #include <new>
+#include <optional>
 #include <stdexcept>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -126,6 +130,43 @@ inline auto elements(const std::array<T, length>& array) -> const T (&)[length] 
     return *static_cast<const T(*)[length]>(static_cast<const void*>(array.data()));
 }
 
+/// Generated code keeps track of const by itself, so these give the parts of a library's classes without it.
+template <class T>
+inline T* unconst(const T* pointer) {
+    return const_cast<T*>(pointer);
+}
+
+template <class View>
+inline auto data_of(const View& view) {
+    return adjoin::unconst(std::data(view));
+}
+
+template <class Owner>
+inline auto pointer_in(const Owner& owner) {
+    return adjoin::unconst(owner.get());
+}
+
+template <class T>
+inline auto pointer_in(const std::reference_wrapper<T>& reference) {
+    return adjoin::unconst(std::addressof(reference.get()));
+}
+
+template <std::size_t number, class Tuple>
+inline auto& element(const Tuple& tuple) {
+    auto& part = *adjoin::unconst(std::addressof(std::get<number>(tuple)));
+    if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(part)>>)
+        return const_cast<decltype(adjoin::unconst(part))&>(part);
+    else
+        return part;
+}
+
+/// The address may be taken before it is known whether there is a value.
+template <class T>
+inline T& value_in(const std::optional<T>& optional) {
+    alignas(T) thread_local unsigned char nothing[sizeof(T)];
+    return optional ? *adjoin::unconst(std::addressof(*optional)) : *static_cast<T*>(static_cast<void*>(nothing));
+}
+
 /// Changes a vector's size within its capacity. New elements are blank.
 template <class T>
 inline void set_size(std::vector<T>& vector, std::size_t size) {
@@ -147,6 +188,10 @@ inline std::out_of_range bad_index() { return std::out_of_range("vector::at: the
 
 inline void check_index(std::size_t index, std::size_t size) {
     if (index >= size) throw bad_index();
+}
+
+inline void check_adjoint(std::size_t size, std::size_t adjoint_size) {
+    if (adjoint_size < size) throw std::out_of_range("an adjoint vector is shorter than its original");
 }
 
 }  // namespace adjoin

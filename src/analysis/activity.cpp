@@ -32,15 +32,17 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         if (const Object& object = points_to.object(number);
             object.is_outside() && !object.read_only && (!object.is_interior || object.has_floats))
             writable_outside_.insert(number);
-    for (std::size_t i = 0; i < body->arguments.size(); ++i) {
-        const Parameter& parameter = module.entry.parameters[i];
-        if (!has_adjoint(parameter, kind)) continue;
-        const ObjectSet& objects = points_to.of(body->arguments[i]);
-        mark(varied_, body->arguments[i]);
-        mark(varied_objects_, objects);
-        mark(with_adjoint_, objects);
+    const auto start_at = [&](const Value* input, const Parameter& parameter) {
+        if (!has_adjoint(parameter, kind)) return;
+        mark(varied_, input);
+        mark(varied_objects_, points_to.of(input));
+        mark(with_adjoint_, points_to.of(input));
         if (kind == Derivative::Vjp && parameter.is_output) mark(useful_objects_, writable_outside_);
-    }
+    };
+    for (std::size_t i = 0; i < body->arguments.size(); ++i) start_at(body->arguments[i], module.entry.parameters[i]);
+    walk(body, [&](const Op* op) {
+        if (op->is(Opcode::Part)) start_at(op->result(), module.entry.parts[op->field].shape);
+    });
     for (const auto& [owner, inner] : points_to.interiors())
         if (with_adjoint_.contains(owner.first) && reaches_float(owner.second)) mark(varied_objects_, {inner});
     for (const Value* result : body->yields) mark(useful_, result);

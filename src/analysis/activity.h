@@ -11,7 +11,7 @@ enum class Derivative : std::uint8_t { Grad, Vjp };
 
 /// Whether the generated function has an adjoint for this parameter.
 inline bool has_adjoint(const ir::Parameter& parameter, Derivative kind) {
-    return parameter.is_wrt || (kind == Derivative::Vjp && parameter.is_output);
+    return !parameter.is_in_table && (parameter.is_wrt || (kind == Derivative::Vjp && parameter.is_output));
 }
 
 /// A value is active if it depends on a chosen input and an output depends on it.

@@ -14,6 +14,8 @@ std::string chosen_parameters(const Entry& entry) {
     std::string names;
     for (const Parameter& parameter : entry.parameters)
         if (parameter.is_wrt) names += (names.empty() ? "'" : ", '") + parameter.name + "'";
+    for (const Part& part : entry.parts)
+        if (!part.path.empty()) names += (names.empty() ? "'" : ", '") + part.shape.name + "'";
     return names;
 }
 

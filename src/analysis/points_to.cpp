@@ -12,11 +12,30 @@ PointsTo::PointsTo(const Module& module) : objects_(1), targets_(module.value_co
         if (parameter->type->is_pointer()) targets_[parameter->id] = {add_object({.parameter = number})};
         ++number;
     }
-    walk(module, [&](Op* op) { seed(op); });
+    walk(module, [&](Op* op) {
+        seed(op);
+        if (op->is(Opcode::Part))
+            targets_[op->result()->id] = {
+                add_object({.parameter = static_cast<int>(module.entry.parts[op->field].parameter), .is_part = true})};
+    });
     do {
         changed_ = false;
         walk(module, [&](Op* op) { propagate(op); });
+        release_escaped();
     } while (changed_);
+}
+
+/// A buffer that one of the caller's vectors may get counts as the caller's from the start.
+void PointsTo::release_escaped() {
+    for (const auto& [holder, held] : contents_) {
+        if (!object(holder.first).is_outside() || !holder.second || !holder.second->is(TypeKind::Vector)) continue;
+        for (const int number : held) {
+            Op*& site = objects_[static_cast<std::size_t>(number)].site;
+            if (!site || !site->is(Opcode::VectorAllocate)) continue;
+            site = nullptr;
+            changed_ = true;
+        }
+    }
 }
 
 int PointsTo::add_object(Object object) {
@@ -71,6 +90,8 @@ void PointsTo::reach(int number, const Type* seen_as, ObjectSet& reached) {
         next.insert(entry->second.begin(), entry->second.end());
     for (const auto& [owner, inner] : interiors_)
         if (owner.first == number) next.insert(inner);
+    for (int other = 0; other < object_count() && object(number).parameter >= 0; ++other)
+        if (object(other).is_part && object(other).parameter == object(number).parameter) next.insert(other);
     for (const int held : next) reach(held, nullptr, reached);
 }
 

@@ -18,6 +18,8 @@ struct Object {
     ir::Op* site = nullptr;
     /// The number of the entry's parameter through which it is reached, or -1.
     int parameter = -1;
+    /// It is reached through a `part` of that parameter.
+    bool is_part = false;
     bool read_only = false;
     /// It is the memory that an opaque class, or a vector filled by a foreign call, keeps for another object.
     bool is_interior = false;
@@ -52,6 +54,7 @@ private:
     int add_object(Object object);
     void seed(ir::Op* op);
     void propagate(ir::Op* op);
+    void release_escaped();
     void propagate_foreign(const ir::Op* op);
     int interior(int owner, const ir::Type* part);
     void reach(int number, const ir::Type* seen_as, ObjectSet& reached);

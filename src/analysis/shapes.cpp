@@ -118,6 +118,7 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::Free: return is_private(op->operands[0]);
         case Opcode::AddTo: return fits_lanes(op->operands[1]->type);
         case Opcode::Call: return false;
+        case Opcode::Access:
         case Opcode::Enclosing:
         case Opcode::Reinterpret:
         case Opcode::Distance: return std::ranges::all_of(op->operands, uniform);

@@ -90,7 +90,7 @@ void check_ownership(const PointsTo& points_to, const Op* op, const Origin* orig
     if (op->is(Opcode::Store) && op->operands[1]->type->is_pointer())
         refuse("storing a pointer in the caller's memory");
     const Type* target = op->operands[0]->type->element;
-    if (is_vector_op(op) && (reaches_float(target) || contains(target->element, TypeKind::Pointer)))
+    if (is_vector_op(op) && reaches(target, [](const Type* part) { return part->is_pointer() || part->hides_floats; }))
         refuse("resizing or replacing the caller's '" + to_string(target) + "'");
 }
 

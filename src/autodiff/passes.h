@@ -13,6 +13,10 @@ ir::Value* add_parameter(ir::Module& module, std::string name, const ir::Type* t
 /// Gives the vjp of a function that returns an object its seed.
 void seed_object_result(ir::Module& module, Derivative kind);
 
+/// Separates the adjoints of chosen fields, and of vectors that are resized, from their parameters. Says if there are
+/// any.
+bool expose_parts(ir::Module& module, Derivative kind);
+
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, Derivative kind);
 

@@ -13,19 +13,42 @@ namespace {
 using namespace ir;
 using Adjoints = std::unordered_map<const Value*, Value*>;
 
+Value* add_adjoint(Module& module, Parameter shape, const Type* original) {
+    const Type* type = original->is_pointer() ? original : module.types.pointer(original);
+    if (shape.passing != Passing::Pointer) shape.passing = Passing::Reference;
+    Value* adjoint = add_parameter(module, "d_" + shape.name, type, shape);
+    adjoint->is_reference = shape.passing == Passing::Reference;
+    module.entry.parameters.back().is_const = shape.has_const_adjoint;
+    return adjoint;
+}
+
 Adjoints add_adjoint_parameters(Module& module, Derivative kind) {
     Adjoints adjoints;
-    const Values originals = module.entry.function->body->arguments;
+    const Block* body = module.entry.function->body;
+    const Values originals = body->arguments;
     for (std::size_t i = 0; i < originals.size(); ++i) {
-        Parameter shape = module.entry.parameters[i];
-        if (!analysis::has_adjoint(shape, kind)) continue;
-        const Type* type =
-            shape.passing == Passing::Value ? module.types.pointer(originals[i]->type) : originals[i]->type;
-        if (shape.passing != Passing::Pointer) shape.passing = Passing::Reference;
-        adjoints[originals[i]] = add_parameter(module, "d_" + shape.name, type, shape);
-        adjoints[originals[i]]->is_reference = shape.passing == Passing::Reference;
+        if (const Parameter& shape = module.entry.parameters[i]; analysis::has_adjoint(shape, kind))
+            adjoints[originals[i]] = add_adjoint(module, shape, originals[i]->type);
+        for (std::size_t number = 0; number < module.entry.parts.size(); ++number) {
+            const Part& part = module.entry.parts[number];
+            if (part.parameter != i) continue;
+            const Type* type = originals[i]->type->element;
+            for (const std::size_t field : part.path) type = type->fields[field].type;
+            Value* adjoint = add_adjoint(module, part.shape, type);
+            walk(body, [&](const Op* op) {
+                if (op->is(Opcode::Part) && op->field == number) adjoints[op->result()] = adjoint;
+            });
+        }
     }
     return adjoints;
+}
+
+void drop_notional(Block* block) {
+    std::erase_if(block->ops, [](const Op* op) {
+        if (op->is(Opcode::Part)) op->result()->replacement = op->operands[0];
+        return op->is_notional || op->is(Opcode::Part);
+    });
+    for (const Op* op : block->ops) std::ranges::for_each(op->regions, drop_notional);
 }
 
 Value* add_seed(Module& module, Derivative kind) {
@@ -178,6 +201,8 @@ void reverse_mode(Module& module, Derivative kind) {
         entry->body->yields.erase(entry->body->yields.begin());
         entry->result_types.erase(entry->result_types.begin());
     }
+    drop_notional(entry->body);
+    resolve_all(entry->body);
     entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";
     prune_functions(module);
 }

@@ -200,8 +200,18 @@ private:
         }
     }
 
+    void check_shadow(const Builder& builder, Value* vector) {
+        if (!activity_.has_shadow(vector)) return;
+        Value* size = builder.vector_size(vector);
+        const std::string hole(1, static_cast<char>(Hole::Value));
+        builder.emit(Opcode::Foreign, {size, builder.vector_size(shadow(vector))})->text =
+            "adjoin::check_adjoint(" + hole + ", " + hole + ")";
+    }
+
     void add_twin(Builder& builder, const Op* op) {
         if (activity_.is_active_access(op)) return locate_adjoint(builder, op);
+        if (op->is(Opcode::CheckShadow)) return check_shadow(builder, op->operands[0]);
+        if (op->is(Opcode::Part)) return;
         if (op->results.empty()) {
             const bool moves_pointers =
                 is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());

@@ -32,6 +32,8 @@ void simplify(const Job& job) {
     };
     reuse_loads();
     if (optimize::localize_statics(job.module)) reuse_loads();
+    if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);
+    if (optimize::use_accessors(job.module)) optimize::tidy(job.module);
     analysis::check_support(job.module);
 }
 

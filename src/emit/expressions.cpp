@@ -162,6 +162,7 @@ Text Expressions::place(const Value* address) {
     const bool is_deep = contains(type, TypeKind::Pointer);
     if (const Op* op = inlined(address, Opcode::Index))
         return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
+    if (const Op* op = inlined(address, Opcode::Access)) return {call(op->text, {place(op->operands[0])})};
     if (const Op* op = inlined(address, Opcode::Global))
         return op->is_const && is_deep ? without_deep_const({op->text}, type) : Text{op->text};
     if (const Op* op = inlined(address, Opcode::Field)) {
@@ -287,6 +288,7 @@ Text Expressions::computation(const Op* op) {
             return {exact(in[0]).at(Binding::Additive) + " + " + loose(in[1]).at(Binding::Multiplicative),
                     Binding::Additive};
         case Opcode::Global:
+        case Opcode::Access:
         case Opcode::Field: return prefixed("&", place(op->result()));
         case Opcode::Decay: return place(in[0]);
         case Opcode::SizeOf: return {"sizeof(" + op->text + ")"};

@@ -19,7 +19,7 @@ bool is_part_of_a_name(const Op* op) {
         return false;
     if (op->is(Opcode::SizeOf)) return true;
     if (op->result()->type->is(TypeKind::Lanes)) return op->is(Opcode::Splat);
-    return op->is(Opcode::Global) || op->is(Opcode::Field) || op->is(Opcode::Decay) ||
+    return op->is(Opcode::Global) || op->is(Opcode::Field) || op->is(Opcode::Access) || op->is(Opcode::Decay) ||
            (op->is(Opcode::Index) && op->result()->name.empty());
 }
 

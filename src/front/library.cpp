@@ -84,6 +84,21 @@ bool is_standard(const CXXRecordDecl* record, StringRef name) {
 
 QualType element_of(const CXXRecordDecl* record) { return arguments_of(record)[0].getAsType(); }
 
+std::vector<QualType> type_arguments(const CXXRecordDecl* record) {
+    std::vector<QualType> types;
+    if (!isa<ClassTemplateSpecializationDecl>(record)) return types;
+    for (const TemplateArgument& argument : arguments_of(record).asArray())
+        for (const TemplateArgument& each :
+             argument.getKind() == TemplateArgument::Pack ? argument.pack_elements() : llvm::ArrayRef(argument))
+            if (each.getKind() == TemplateArgument::Type) types.push_back(each.getAsType());
+    return types;
+}
+
+llvm::ArrayRef<CXXBaseSpecifier> bases_of(const RecordDecl* record) {
+    const auto* derived = dyn_cast<CXXRecordDecl>(record);
+    return derived ? llvm::ArrayRef(derived->bases_begin(), derived->bases_end()) : llvm::ArrayRef<CXXBaseSpecifier>();
+}
+
 std::string model_of(const CXXRecordDecl* record) {
     if (is_standard(record, "vector")) {
         const bool is_usual =

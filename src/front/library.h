@@ -17,6 +17,10 @@ inline bool is_vector(const clang::CXXRecordDecl* record) { return model_of(reco
 bool is_standard(const clang::CXXRecordDecl* record, llvm::StringRef name);
 /// The first template argument of a modelled class.
 clang::QualType element_of(const clang::CXXRecordDecl* record);
+/// The template arguments that are types, with packs opened.
+std::vector<clang::QualType> type_arguments(const clang::CXXRecordDecl* record);
+/// None for a struct of C.
+llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl* record);
 
 /// Note [Opaque classes]
 /// Strings, streams, random generators, node containers and the like are never looked into. Generated

@@ -1,7 +1,9 @@
 // Describes the boundary of the chosen function: what its caller passes, and what --wrt selects.
+#include <clang/AST/DeclTemplate.h>
 #include <algorithm>
 
-#include "front/program.h"
+#include "front/library.h"
+#include "front/wrt.h"
 #include "ir/builder.h"
 
 namespace adjoin::front {
@@ -27,58 +29,6 @@ std::string tidy(std::string text) {
         at = end;
     }
     return text;
-}
-
-ir::Parameter describe(Program& program, QualType type, const std::string& name, const ir::Location& where) {
-    ASTContext& context = program.context;
-    type = type.getCanonicalType().getUnqualifiedType();
-    if (has_const_in_vector(type))
-        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const",
-                        where);
-    ir::Parameter parameter;
-    parameter.name = name;
-    parameter.declaration = tidy(program.types.spell(type, name));
-    parameter.passing = type->isPointerType()     ? ir::Passing::Pointer
-                        : type->isReferenceType() ? ir::Passing::Reference
-                        : type->isRecordType()    ? ir::Passing::Object
-                                                  : ir::Passing::Value;
-    const bool is_indirect = type->isPointerType() || type->isReferenceType();
-    const QualType target = is_indirect ? type->getPointeeType() : type;
-    const QualType innermost = context.getBaseElementType(target);
-    parameter.is_const = innermost.isConstQualified();
-    parameter.hides_const = mentions_const(innermost.getUnqualifiedType());
-    // A pointer to pointers to const can change where they point, but no floating value.
-    const bool ends_in_const = innermost->isPointerType() && innermost->getPointeeType().isConstQualified();
-    parameter.is_output =
-        is_indirect && !parameter.is_const && !ends_in_const && ir::reaches_float(program.types.lower(target));
-
-    const QualType shape = without_const(context, target);
-    const std::string adjoint = tidy(program.types.spell(
-        type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
-    parameter.adjoint_prefix = adjoint.substr(0, adjoint.find('@'));
-    parameter.adjoint_suffix = adjoint.substr(adjoint.find('@') + 1);
-    return parameter;
-}
-
-void mark_wrt(ir::Entry& entry, const std::string& name, const std::vector<ir::Location>& locations,
-              const ir::Location& where) {
-    const ir::Values& arguments = entry.function->body->arguments;
-    std::string candidates;
-    for (std::size_t i = 0; i < arguments.size(); ++i)
-        if (ir::reaches_float(arguments[i]->type))
-            candidates += (candidates.empty() ? "" : ", ") + entry.parameters[i].name;
-    const std::string hint =
-        candidates.empty() ? "; no parameter holds floating values" : "; candidates: " + candidates;
-    const auto found = std::ranges::find(entry.parameters, name, &ir::Parameter::name);
-    if (found == entry.parameters.end())
-        throw ir::Error(ir::ErrorCode::UnknownParameter,
-                        "'" + entry.function->name + "' has no parameter '" + name + "'" + hint, where);
-    const auto number = static_cast<std::size_t>(found - entry.parameters.begin());
-    if (!ir::reaches_float(arguments[number]->type))
-        throw ir::Error(ir::ErrorCode::NotDifferentiable,
-                        "'" + found->declaration + "' holds no floating value, so it has no derivative" + hint,
-                        locations[number]);
-    found->is_wrt = true;
 }
 
 /// A function that makes room for the object that `inner` returns, and yields its address.
@@ -109,6 +59,47 @@ std::vector<std::string> enclosing_namespaces(const FunctionDecl* function) {
 
 }  // namespace
 
+ir::Parameter describe(Program& program, QualType type, const std::string& name, const ir::Location& where) {
+    ASTContext& context = program.context;
+    type = type.getCanonicalType().getUnqualifiedType();
+    if (has_const_in_vector(type))
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const",
+                        where);
+    ir::Parameter parameter;
+    parameter.name = name;
+    parameter.declaration = tidy(program.types.spell(type, name));
+    parameter.passing = type->isPointerType()     ? ir::Passing::Pointer
+                        : type->isReferenceType() ? ir::Passing::Reference
+                        : type->isRecordType()    ? ir::Passing::Object
+                                                  : ir::Passing::Value;
+    const bool is_indirect = type->isPointerType() || type->isReferenceType();
+    const QualType target = is_indirect ? type->getPointeeType() : type;
+    const QualType innermost = context.getBaseElementType(target);
+    parameter.is_const = innermost.isConstQualified();
+    parameter.hides_const = mentions_const(innermost.getUnqualifiedType());
+    // A pointer to pointers to const can change where they point, but no floating value.
+    const bool ends_in_const = innermost->isPointerType() && innermost->getPointeeType().isConstQualified();
+    parameter.is_output =
+        is_indirect && !parameter.is_const && !ends_in_const && ir::reaches_float(program.types.lower(target));
+
+    if (const CXXRecordDecl* view = target->getAsCXXRecordDecl(); is_standard(view, "span") && !type->isPointerType()) {
+        // A span stands for a pointer, whatever its own qualifiers.
+        const QualType element = element_of(view);
+        parameter.is_output = !element.isConstQualified() && ir::reaches_float(program.types.lower(element));
+        parameter.has_const_adjoint = true;
+        const llvm::APSInt extent = cast<ClassTemplateSpecializationDecl>(view)->getTemplateArgs()[1].getAsIntegral();
+        parameter.adjoint_prefix = "const std::span<" + program.types.spell(without_const(context, element)) +
+                                   (extent.isAllOnes() ? "" : ", " + std::to_string(extent.getZExtValue())) + ">& ";
+        return parameter;
+    }
+    const QualType shape = without_const(context, target);
+    const std::string adjoint = tidy(program.types.spell(
+        type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
+    parameter.adjoint_prefix = adjoint.substr(0, adjoint.find('@'));
+    parameter.adjoint_suffix = adjoint.substr(adjoint.find('@') + 1);
+    return parameter;
+}
+
 ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, const std::vector<std::string>& wrt) {
     const SourceManager& sources = program.context.getSourceManager();
     const FunctionDecl* function = program.definition(declaration);
@@ -131,26 +122,24 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
         entry.returns_object ? with_own_result(program, program.function(function)) : program.function(function);
     entry.namespaces = enclosing_namespaces(function);
     entry.result_spelling = program.types.spell(result.getUnqualifiedType());
-    std::vector<ir::Location> locations;
+    std::vector<Declared> declared;
     if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isInstance()) {
         if (method->isVirtual()) refuse("a virtual method");
         if (!function->getIdentifier()) entry.function->name = method->getParent()->getName().str();
         const bool is_taken = std::ranges::any_of(function->parameters(),
                                                   [](const ParmVarDecl* other) { return other->getName() == "self"; });
-        entry.parameters.push_back(
-            describe(program, program.context.getLValueReferenceType(method->getFunctionObjectParameterType()),
-                     is_taken ? "self_object" : "self", where));
-        locations.push_back(where);
+        declared.push_back({program.context.getLValueReferenceType(method->getFunctionObjectParameterType()), where});
+        entry.parameters.push_back(describe(program, declared.back().type, is_taken ? "self_object" : "self", where));
+        entry.is_method = true;
     }
-    const std::string object = entry.parameters.empty() ? "this" : entry.parameters.front().name;
     for (const ParmVarDecl* parameter : function->parameters()) {
         const std::string name =
-            parameter->getName().empty() ? "unnamed" + std::to_string(locations.size()) : parameter->getName().str();
-        locations.push_back(locate(sources, parameter->getLocation()));
-        entry.parameters.push_back(describe(program, parameter->getType(), name, locations.back()));
+            parameter->getName().empty() ? "unnamed" + std::to_string(declared.size()) : parameter->getName().str();
+        declared.push_back({parameter->getType(), locate(sources, parameter->getLocation())});
+        entry.parameters.push_back(describe(program, parameter->getType(), name, declared.back().where));
     }
     for (const ir::Value* argument : entry.function->body->arguments) program.types.keep(argument->type);
-    for (const std::string& name : wrt) mark_wrt(entry, name == "this" ? object : name, locations, where);
+    for (const std::string& item : wrt) mark_wrt(program, entry, declared, item);
     return entry;
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "front/accessors.h"
 #include "front/library.h"
 #include "front/program.h"
 
@@ -28,20 +29,27 @@ bool is_nameable(QualType type) {
     return tag ? front::is_nameable(tag) : !type->isFunctionType();
 }
 
+bool is_plain(const CXXRecordDecl* record);
+
+bool is_plain_part(QualType type) {
+    const CXXRecordDecl* part = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (type->isReferenceType() || type.isConstQualified()) return false;
+    return !part || (is_plain(part) && (is_from_library(part) ||
+                                        (!part->hasUserDeclaredConstructor() && !part->hasInClassInitializer())));
+}
+
 /// Whether `T{}`, moving it and dropping it run none of the user's code.
 bool is_plain(const CXXRecordDecl* record) {
-    if (!record || is_vector(record) || record->isTriviallyCopyable()) return true;
+    if (!record || is_vector(record)) return true;
+    if (record->isTriviallyCopyable()) return true;
+    if (is_standard(record, "pair") || is_standard(record, "tuple"))
+        return llvm::all_of(type_arguments(record), is_plain_part);
     if (record->hasUserDeclaredConstructor() || record->hasUserDeclaredDestructor() || record->hasInClassInitializer())
         return false;
-    const auto plain = [](QualType type) {
-        const CXXRecordDecl* part = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-        if (type->isReferenceType() || type.isConstQualified()) return false;
-        return !part || is_vector(part) ||
-               (is_plain(part) && !part->hasUserDeclaredConstructor() && !part->hasInClassInitializer());
-    };
-    return std::ranges::all_of(record->bases(), [&](const CXXBaseSpecifier& base) { return plain(base.getType()); }) &&
+    return std::ranges::all_of(record->bases(),
+                               [](const CXXBaseSpecifier& base) { return is_plain_part(base.getType()); }) &&
            std::all_of(record->field_begin(), record->field_end(),
-                       [&](const FieldDecl* field) { return plain(field->getType()); });
+                       [](const FieldDecl* field) { return is_plain_part(field->getType()); });
 }
 
 }  // namespace
@@ -231,6 +239,7 @@ const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
     if (is_nameable(record)) lowered->spelling = global_spelling(type);
     if (has_model) {
         lay_out_model(record, lowered);
+        lowered->accessors = accessors_of(record, lowered);
         return lowered;
     }
     lowered->is_plain = is_plain(record);
@@ -249,6 +258,7 @@ const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
     };
     if (record->isPolymorphic() && llvm::none_of(record->bases(), is_polymorphic))
         lowered->fields.push_back({.name = "class_number", .type = types_.int_type(), .spelling = ""});
+    lowered->accessors = accessors_of(record, lowered);
     return lowered;
 }
 

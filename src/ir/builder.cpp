@@ -61,6 +61,14 @@ Value* Builder::decay(Value* array) const {
     return emit(Opcode::Decay, {array}, module.types.pointer(array->type->element->element))->result();
 }
 
+Value* Builder::vector_data(Value* vector) const {
+    return emit(Opcode::VectorData, {vector}, module.types.pointer(vector->type->element->element))->result();
+}
+
+Value* Builder::vector_size(Value* vector) const {
+    return emit(Opcode::VectorSize, {vector}, module.types.size_type())->result();
+}
+
 Block* Builder::region(const std::function<void()>& fill) {
     Block* fresh = module.new_block();
     Block* outer = std::exchange(block, fresh);

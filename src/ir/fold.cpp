@@ -115,6 +115,13 @@ bool is_never_null(Value* pointer) {
            pointer->defined_by(Opcode::Field);
 }
 
+bool are_different_fields(const Value* a, const Value* b) {
+    const Op* first = a->defined_by(Opcode::Field);
+    const Op* second = b->defined_by(Opcode::Field);
+    if (!first || !second || first->operands[0]->type != second->operands[0]->type) return false;
+    return first->field != second->field || are_different_fields(first->operands[0], second->operands[0]);
+}
+
 bool are_opposite(const Value* a, const Value* b) {
     return (a->defined_by(Opcode::Not) && a->op->operands[0] == b) ||
            (b->defined_by(Opcode::Not) && b->op->operands[0] == a);
@@ -123,6 +130,8 @@ bool are_opposite(const Value* a, const Value* b) {
 Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Value* b) {
     Module& module = builder.module;
     if ((code == Opcode::Eq || code == Opcode::Ne) && a->type->is_pointer() && b->is_constant() && is_never_null(a))
+        return module.boolean(code == Opcode::Ne);
+    if ((code == Opcode::Eq || code == Opcode::Ne) && are_different_fields(a, b))
         return module.boolean(code == Opcode::Ne);
     if (is_comparison(code)) return a == b ? module.boolean(compare(code, 0, 0)) : nullptr;
     if (code == Opcode::Add || code == Opcode::Sub) {

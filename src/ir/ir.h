@@ -106,6 +106,8 @@ struct Op {
     bool is_const = false;
     /// A cell starts from the adjoint that the caller passed, which it consumes.
     bool seeded = false;
+    /// It only says how adjoints flow, and reverse mode drops it. See Note [Parts].
+    bool is_notional = false;
     bool descending = false;
     /// A `for` advances by the number of lanes.
     bool in_lanes = false;
@@ -149,6 +151,17 @@ struct Parameter {
     bool is_wrt = false;
     /// The function may write floating values through it.
     bool is_output = false;
+    /// Its adjoint, if it has one, belongs to a part. See Note [Parts].
+    bool is_in_table = false;
+    /// Its adjoint is a view, which is passed as const.
+    bool has_const_adjoint = false;
+};
+
+/// A parameter's field, or all of it, that has an adjoint of its own. See Note [Parts].
+struct Part {
+    std::size_t parameter = 0;
+    std::vector<std::size_t> path;
+    Parameter shape;
 };
 
 struct Function {
@@ -162,6 +175,9 @@ struct Function {
 struct Entry {
     Function* function = nullptr;
     std::vector<Parameter> parameters;
+    std::vector<Part> parts;
+    /// The first parameter is a method's object.
+    bool is_method = false;
     std::vector<std::string> namespaces;
     std::string result_spelling;
     /// The function yields the address of its result, which is a class.

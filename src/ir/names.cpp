@@ -44,6 +44,7 @@ std::string suggest_name(const Value* value) {
         case Opcode::LoadStrided: return name_of_place(op->operands[0]);
         case Opcode::Index:
         case Opcode::Decay:
+        case Opcode::Access:
         case Opcode::Enclosing: return suggest_name(op->operands[0]);
         case Opcode::VectorData:
             return joined(suggest_name(op->operands[0]), op->operands[0]->name.empty() ? "" : "data");

@@ -50,8 +50,10 @@ enum class Effect : std::uint8_t {
     X(Index, "index", 2, None) \
     X(Field, "field", 1, None) \
     X(Decay, "decay", 1, None) /* from an array to its first element */ \
+    X(Access, "access", 1, None) /* a part of a library's class, through the function that its text names */ \
     X(Enclosing, "enclosing", 1, None) /* from a base to the object that has it: the inverse of field */ \
     X(Reinterpret, "reinterpret", 1, None) /* to void* or back */ \
+    X(Part, "part", 1, None) /* see Note [Parts] */ \
     X(Distance, "distance", 2, None) \
     X(Load, "load", 1, Reads) \
     X(Store, "store", 2, Writes) \
@@ -70,6 +72,7 @@ enum class Effect : std::uint8_t {
     X(Foreign, "foreign", -1, Writes) /* C++ text with a hole for each operand */ \
     X(Assert, "assert", 1, Writes) \
     X(CheckIndex, "check_index", 2, Writes) /* throws std::out_of_range */ \
+    X(CheckShadow, "check_shadow", 1, Writes) /* throws if the vector's shadow is shorter than it */ \
     X(Unsupported, "unsupported", 0, Writes) /* refused unless simplification proves it unreachable */ \
     X(AddTo, "add_to", 2, Writes) \
     X(Reserve, "reserve", 1, Creates) /* arena memory, which lives until the enclosing rewind */ \

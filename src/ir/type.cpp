@@ -55,23 +55,25 @@ Type* Types::declare(TypeKind kind, const std::string& name) {
     return &type;
 }
 
-static bool reaches(const Type* type, bool (*is_wanted)(const Type*), std::set<const Type*>& seen) {
+static bool reaches(const Type* type, const std::function<bool(const Type*)>& is_wanted, std::set<const Type*>& seen) {
     if (is_wanted(type)) return true;
     if (!seen.insert(type).second) return false;
     if (type->element) return reaches(type->element, is_wanted, seen);
     return std::ranges::any_of(type->fields, [&](const Field& field) { return reaches(field.type, is_wanted, seen); });
 }
 
-bool reaches_float(const Type* type) {
+bool reaches(const Type* type, const std::function<bool(const Type*)>& is_wanted) {
     std::set<const Type*> seen;
-    return reaches(type, [](const Type* part) { return part->is_float() || part->hides_floats; }, seen);
+    return reaches(type, is_wanted, seen);
+}
+
+bool reaches_float(const Type* type) {
+    return reaches(type, [](const Type* part) { return part->is_float() || part->hides_floats; });
 }
 
 bool may_reach_float(const Type* type) {
-    std::set<const Type*> seen;
     return reaches(
-        type, [](const Type* part) { return part->is_float() || part->is(TypeKind::Void) || part->leads_to_derived; },
-        seen);
+        type, [](const Type* part) { return part->is_float() || part->is(TypeKind::Void) || part->leads_to_derived; });
 }
 
 bool contains(const Type* type, TypeKind kind) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -28,6 +29,15 @@ struct Field {
     std::string spelling;
 };
 
+/// A public way to a part of a library's class.
+struct Accessor {
+    /// The fields that lead to the part.
+    std::vector<std::size_t> path;
+    std::string function;
+    /// The function returns a reference to the part, and not only its value.
+    bool gives_place = false;
+};
+
 /// Note [No const in the IR]
 /// `const` promises nothing about aliases, so no analysis may rely on it. The emitter puts it back
 /// where a pointer comes from a const source.
@@ -44,6 +54,7 @@ struct Type {
     std::int64_t length = 0;
 
     std::vector<Field> fields;
+    std::vector<Accessor> accessors;
     /// The user's name for a record or an opaque class, valid in any scope; empty where C++ offers none.
     std::string spelling;
     /// The record is seen by the caller, so it keeps the user's type. Others become plain structs.
@@ -96,6 +107,9 @@ private:
     std::map<std::string, Type*> scalars_;
     std::map<std::tuple<TypeKind, const Type*, std::int64_t>, const Type*> derived_;
 };
+
+/// Whether a type that satisfies the predicate can be reached from this one, through pointers too.
+bool reaches(const Type* type, const std::function<bool(const Type*)>& is_wanted);
 
 /// Whether a floating value can be reached from a value of this type, through pointers too.
 bool reaches_float(const Type* type);

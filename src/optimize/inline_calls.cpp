@@ -32,6 +32,13 @@ bool has_users_loop(const Function* function) {
     return found;
 }
 
+/// Whether it is a local of the user's own type that generated code can hold only as separate scalars.
+bool must_be_split(Value* address) {
+    const Op* slot = base_of(address)->defined_by(Opcode::Slot);
+    const Type* type = slot ? innermost(slot->result()->type->element) : nullptr;
+    return type && type->is_kept && (!type->is_plain || !type->accessors.empty());
+}
+
 /// If the entry calls itself, a copy takes its place, so that only the user calls the entry.
 void detach_recursion(Module& module) {
     Function* entry = module.entry.function;
@@ -56,7 +63,7 @@ public:
         prune_functions(module_);
         walk(module_, [&](const Op* op) { ++call_sites_[op->callee]; });
         for (Function* function : module_.functions) {
-            expand(function->body, [&](const Function* callee) { return is_worth_inlining(callee); });
+            expand(function->body, [&](const Op* call) { return is_worth_inlining(call); });
             tidy(module_, *function);
         }
         open_sum_loops(module_.entry.function->body);
@@ -65,10 +72,13 @@ public:
 
 private:
     /// A helper of the user's that has its own loop and several callers is clearer as a function, and no slower.
-    bool is_worth_inlining(const Function* callee) {
+    bool is_worth_inlining(const Op* call) {
+        const Function* callee = call->callee;
         bool has_static = false;
         walk(callee->body, [&](const Op* op) { has_static = has_static || (op->is_static && !op->is_const); });
-        if (call_sites_[callee] == 1 || (has_static && count_ops(callee->body) <= largest_sum_loop)) return true;
+        if (call_sites_[callee] == 1 || ((has_static || std::ranges::any_of(call->operands, must_be_split)) &&
+                                         count_ops(callee->body) <= largest_sum_loop))
+            return true;
         if (callee->origin->location->in_library) return count_ops(callee->body) <= small_library_function;
         return count_ops(callee->body) <= small_function && !has_users_loop(callee);
     }
@@ -81,20 +91,20 @@ private:
             if (!op->is_loop()) continue;
             if (std::ranges::none_of(op->results, [](const Value* value) { return value->type->is_float(); })) continue;
             std::size_t size = count_ops(op->body());
-            while (expand(op->body(), [&](const Function* callee) {
-                return (size += count_ops(callee->body)) <= largest_sum_loop;
+            while (expand(op->body(), [&](const Op* call) {
+                return (size += count_ops(call->callee->body)) <= largest_sum_loop;
             })) {
             }
         }
     }
 
-    bool expand(Block* block, const std::function<bool(const Function*)>& wanted) {
+    bool expand(Block* block, const std::function<bool(const Op*)>& wanted) {
         bool changed = false;
         const Builder builder(module_, block);
         for (Op* op : std::exchange(block->ops, {})) {
             resolve_all(op->operands);
             for (Block* region : op->regions) changed = expand(region, wanted) || changed;
-            if (!op->callee || recursive_.contains(op->callee) || !wanted(op->callee)) {
+            if (!op->callee || recursive_.contains(op->callee) || !wanted(op)) {
                 builder.append(op);
                 continue;
             }

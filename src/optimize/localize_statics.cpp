@@ -6,6 +6,7 @@
 #include "analysis/calls.h"
 #include "analysis/scratch.h"
 #include "ir/builder.h"
+#include "ir/pass_down.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
@@ -20,22 +21,12 @@ std::int64_t count_scalars(const Type* type) {
     return count;
 }
 
-void pass_down(Module& module, const std::string& key, Value* slot) {
-    std::map<const Function*, Value*> addresses = {{module.entry.function, slot}};
+void replace_static(Module& module, const std::string& key, Value* slot) {
     const auto names_it = [&](const Op* op) { return op->is_static && op->text == key; };
-    for (std::size_t known = 0; known != addresses.size();) {
-        known = addresses.size();
-        for (const Function* function : module.functions)
-            walk(function->body, [&](const Op* op) {
-                if (addresses.contains(function) || (!names_it(op) && !addresses.contains(op->callee))) return;
-                addresses[function] = module.add_argument(function->body, slot->type, slot->name);
-                addresses[function]->is_reference = true;
-            });
-    }
+    const auto addresses = pass_down(module, slot, true, names_it);
     for (const Function* function : module.functions) {
-        walk(function->body, [&](Op* op) {
+        walk(function->body, [&](const Op* op) {
             if (names_it(op)) op->result()->replacement = addresses.at(function);
-            if (addresses.contains(op->callee)) op->operands.push_back(addresses.at(function));
         });
         resolve_all(function->body);
     }
@@ -57,7 +48,7 @@ bool localize_statics(Module& module) {
     for (const Op* op : statics) {
         Value* slot = Builder(module, body, op->origin).slot(op->result()->type->element, op->result()->name);
         std::ranges::rotate(body->ops, body->ops.end() - 1);
-        pass_down(module, op->text, slot);
+        replace_static(module, op->text, slot);
         slots.push_back(slot->op);
     }
     const analysis::PointsTo points_to(module);

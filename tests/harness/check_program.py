@@ -13,7 +13,8 @@ from pathlib import Path
 
 from tools import ADJOIN, build, output_of
 
-BUILDS = {"default": [], "native": ["-O2", "-march=native"], "no-vectors": ["-DADJOIN_NO_VECTORS"]}
+BUILDS = {"default": [], "native": ["-O2", "-march=native"], "no-vectors": ["-DADJOIN_NO_VECTORS"],
+          "c++20": ["-std=c++20"]}
 
 
 def check_ir(program, arguments, words):
