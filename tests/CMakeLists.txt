@@ -21,6 +21,7 @@ add_test_folder(snapshots check_snapshot.py)
 add_python_test(cli/commands -m unittest cli.test_commands)
 add_python_test(cli/errors -m unittest cli.test_errors)
 add_python_test(cli/refusals -m unittest cli.test_refusals)
+add_python_test(cli/sources -m unittest cli.test_sources)
 add_subdirectory(unit)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)

@@ -16,6 +16,7 @@
 
 #include "cells.hpp"
 #include "hints.hpp"
+#include "objects.hpp"
 
 namespace adjoin {
 namespace detail {
@@ -118,7 +119,7 @@ inline Owed construct(void* bytes, std::size_t count) {
     } else {
         using Scalar = std::remove_all_extents_t<T>;
         const std::size_t scalars = count * sizeof(T) / sizeof(Scalar);
-        std::uninitialized_value_construct_n(static_cast<Scalar*>(bytes), scalars);
+        for (std::size_t i = 0; i < scalars; ++i) detail::make_blank(static_cast<Scalar*>(bytes) + i);
         return {bytes, scalars,
                 [](void* first, std::size_t made) { std::destroy_n(static_cast<Scalar*>(first), made); }};
     }
@@ -129,6 +130,7 @@ struct alignas(widest_alignment) Header {
     Header* previous = this;
     Header* next = this;
     Owed contents;
+    std::size_t count = 0;
 };
 
 }  // namespace detail
@@ -168,11 +170,21 @@ public:
     template <class T>
     T* allocate(std::size_t count) {
         auto* header = new (detail::new_bytes(sizeof(detail::Header) + detail::size_of<T>(count)).release())
-            detail::Header{&live_, live_.next, {}};
+            detail::Header{&live_, live_.next, {}, count};
         live_.next = header->next->previous = header;
         header->contents = detail::construct<T>(header + 1, count);
         return static_cast<T*>(static_cast<void*>(header + 1));
     }
+
+    template <class T>
+    T* allocate_zeros(std::size_t count) {
+        T* first = allocate<T>(count);
+        std::memset(static_cast<void*>(first), 0, count * sizeof(T));
+        return first;
+    }
+
+    /// How many objects `allocate` made room for.
+    static std::size_t count_of(const void* first) { return (static_cast<const detail::Header*>(first) - 1)->count; }
 
     static void free(const void* first) {
         if (!first) return;

@@ -46,6 +46,26 @@ inline int leading_zeros(Unsigned bits) {
     return count;
 }
 
+template <class Unsigned>
+inline int count_ones(Unsigned bits) {
+    int count = 0;
+    for (; bits != 0; bits &= bits - 1) ++count;
+    return count;
+}
+
+template <class Unsigned>
+inline int trailing_zeros(Unsigned bits) {
+    return count_ones(static_cast<Unsigned>(~bits & (bits - 1)));
+}
+
+/// The quotient that remquo gives.
+template <class T>
+inline int quotient_bits(T x, T y) {
+    int quotient = 0;
+    std::remquo(x, y, &quotient);
+    return quotient;
+}
+
 /// The derivative of lgamma.
 template <class T>
 inline IfReal<T> digamma(T argument) {

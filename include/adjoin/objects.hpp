@@ -4,12 +4,14 @@
 #include <array>
 #include <complex>
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <iterator>
 #include <memory>
 #include <new>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -29,6 +31,31 @@ using Bare = std::remove_cv_t<std::remove_all_extents_t<T>>;
 /// Stands for a pointer to a function; zero is the null pointer.
 using FunctionNumber = int;
 
+namespace detail {
+
+template <class T>
+inline constexpr bool is_vector = false;
+template <class T>
+inline constexpr bool is_vector<std::vector<T>> = true;
+template <class T>
+inline constexpr bool is_string = false;
+template <class T>
+inline constexpr bool is_string<std::basic_string<T>> = true;
+
+/// Makes an object without running a constructor of the user's: it is moved from zero bytes. Its class holds only
+/// numbers, pointers, vectors and strings, and those are empty when zeroed in every standard library.
+template <class T>
+inline void make_blank(T* place) {
+    if constexpr (is_vector<T> || is_string<T>) {
+        ::new (static_cast<void*>(place)) T();
+    } else {
+        alignas(T) unsigned char zeros[sizeof(T)] = {};
+        ::new (static_cast<void*>(place)) T(std::move(*std::launder(reinterpret_cast<T*>(zeros))));
+    }
+}
+
+}  // namespace detail
+
 /// Zeroed storage for an object, which generated code fills in itself.
 template <class T, bool = std::is_trivially_copyable_v<T>>
 class Blank {
@@ -43,20 +70,37 @@ private:
 template <class T>
 class Blank<T, false> {
 public:
-    T& get() { return object_; }
-    const T& get() const { return object_; }
+    Blank() {
+        for (std::size_t i = 0; i < count; ++i) detail::make_blank(first() + i);
+    }
+    Blank(Blank&& /*blank*/) noexcept : Blank() {}
+    Blank& operator=(Blank&&) = delete;
+    ~Blank() { std::destroy_n(first(), count); }
+
+    T& get() { return *static_cast<T*>(static_cast<void*>(bytes_)); }
+    const T& get() const { return *static_cast<const T*>(static_cast<const void*>(bytes_)); }
 
 private:
-    T object_{};
+    using Element = std::remove_all_extents_t<T>;
+    static constexpr std::size_t count = sizeof(T) / sizeof(Element);
+    Element* first() { return static_cast<Element*>(static_cast<void*>(bytes_)); }
+
+    alignas(T) unsigned char bytes_[sizeof(T)];
 };
 
 /// Room for an object of a library's class. It is destroyed by `destroy`, or else when an exception passes.
+/// A string is always there, empty if need be, so that it is handled alike as a member of the user's own class.
 template <class T>
 class Held {
 public:
-    Held() = default;
+    Held() {
+        if constexpr (detail::is_string<T>) {
+            ::new (static_cast<void*>(bytes_)) T();
+            is_made_ = true;
+        }
+    }
     /// Only empty room is ever moved, by a vector that is given its buffer.
-    Held(Held&& /*empty*/) noexcept {}
+    Held(Held&& /*empty*/) noexcept : Held() {}
     Held& operator=(Held&&) = delete;
     ~Held() { clear(); }
 
@@ -75,19 +119,40 @@ private:
 
 template <class T, class... Arguments>
 inline void construct(T& place, Arguments&&... arguments) {
-    ::new (static_cast<void*>(std::addressof(place))) T(std::forward<Arguments>(arguments)...);
-    if constexpr (!std::is_trivially_destructible_v<T>) Held<T>::around(place).mark_made();
+    void* const bytes = std::addressof(place);
+    if constexpr (detail::is_string<T>) {
+        T made = T(std::forward<Arguments>(arguments)...);
+        place.~T();
+        ::new (bytes) T(std::move(made));
+    } else {
+        ::new (bytes) T(std::forward<Arguments>(arguments)...);
+        if constexpr (!std::is_trivially_destructible_v<T>) Held<T>::around(place).mark_made();
+    }
 }
 
 template <class T>
 inline void destroy(T& object) {
-    Held<T>::around(object).clear();
+    if constexpr (detail::is_string<T>)
+        adjoin::construct(object);
+    else
+        Held<T>::around(object).clear();
+}
+
+/// What a member that is a reference refers to.
+template <class T, class Whole>
+inline T& referent(const Whole& object, std::size_t offset) {
+    T* address = nullptr;
+    std::memcpy(static_cast<void*>(&address), reinterpret_cast<const unsigned char*>(std::addressof(object)) + offset,
+                sizeof(void*));
+    return *address;
 }
 
 template <class T>
 inline const T& lvalue(const T& object) {
     return object;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the same expression.
 }
+
+inline std::size_t address_bits(const void* address) { return reinterpret_cast<std::size_t>(address); }
 
 /// The address of what a reference of any kind refers to.
 template <class T>
@@ -170,11 +235,11 @@ inline T& value_in(const std::optional<T>& optional) {
 /// Changes a vector's size within its capacity. New elements are blank.
 template <class T>
 inline void set_size(std::vector<T>& vector, std::size_t size) {
-    if constexpr (std::is_scalar_v<T> || !std::is_trivially_copyable_v<T>) {
+    if constexpr (std::is_scalar_v<T> || detail::is_vector<T>) {
         vector.resize(size);
     } else {
         while (vector.size() > size) vector.pop_back();
-        while (vector.size() < size) vector.push_back(Blank<T>().get());
+        while (vector.size() < size) vector.push_back(std::move(Blank<T>().get()));
     }
 }
 

@@ -23,7 +23,9 @@ void walk_backwards(const Block* block, const Visit& visit) {
 
 }  // namespace
 
-bool is_differentiable(const Op* op) { return is_pure(op) && op->result()->type->is_float(); }
+bool is_differentiable(const Op* op) {
+    return is_pure(op) && op->result()->type->is_float() && !op->is(Opcode::Detach);
+}
 
 Activity::Activity(const Module& module, const PointsTo& points_to, Derivative kind)
     : points_to_(points_to), varied_(module.value_count()), useful_(module.value_count()), kind_(kind) {
@@ -35,7 +37,7 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
     const auto start_at = [&](const Value* input, const Parameter& parameter) {
         if (!has_adjoint(parameter, kind)) return;
         mark(varied_, input);
-        mark(varied_objects_, points_to.of(input));
+        vary(points_to.of(input), input);
         mark(with_adjoint_, points_to.of(input));
         if (kind == Derivative::Vjp && parameter.is_output) mark(useful_objects_, writable_outside_);
     };
@@ -44,7 +46,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         if (op->is(Opcode::Part)) start_at(op->result(), module.entry.parts[op->field].shape);
     });
     for (const auto& [owner, inner] : points_to.interiors())
-        if (with_adjoint_.contains(owner.first) && reaches_float(owner.second)) mark(varied_objects_, {inner});
+        if (with_adjoint_.contains(owner.first) && reaches_float(owner.second))
+            vary({inner}, object_causes_.at(owner.first));
     for (const Value* result : body->yields) mark(useful_, result);
     do {
         changed_ = false;
@@ -71,20 +74,44 @@ void Activity::mark(ObjectSet& marked, const ObjectSet& objects) {
     for (const int object : objects) changed_ = marked.insert(object).second || changed_;
 }
 
-/// Whatever a foreign operation writes may depend on whatever it reads.
+void Activity::vary(const ObjectSet& objects, const Value* cause) {
+    for (const int object : objects)
+        if (!varied_objects_.contains(object)) object_causes_[object] = cause;
+    mark(varied_objects_, objects);
+}
+
+const Value* Activity::first_source(const Op* op) const {
+    for (const Value* operand : op->operands)
+        if (is_varied(operand)) return operand;
+    for (const int object : op->is(Opcode::Foreign) ? points_to_.read_by(op) : points_to_.of(op->operands[0]))
+        if (const auto cause = object_causes_.find(object); cause != object_causes_.end()) return cause->second;
+    return nullptr;
+}
+
+std::vector<const Value*> Activity::sources(const Op* op) const {
+    std::vector<const Value*> chain;
+    for (const Value* value = first_source(op); value; value = causes_.contains(value) ? causes_.at(value) : nullptr)
+        chain.push_back(value);
+    return chain;
+}
+
+/// Whatever a foreign operation writes may depend on whatever it reads, unless it ends the call.
 void Activity::spread_foreign(const Op* op) {
-    const bool takes_varied =
-        std::ranges::any_of(op->operands, [&](const Value* operand) { return is_varied(operand); });
-    if (!takes_varied && !meets(points_to_.read_by(op), varied_objects_)) return;
-    for (const Value* result : op->results) mark(varied_, result);
-    mark(varied_objects_, points_to_.written_by(op));
+    const Value* cause = first_source(op);
+    if (!cause || (op->text.starts_with("throw ") && !op->catches)) return;
+    for (const Value* result : op->results) {
+        if (!is_varied(result)) causes_[result] = cause;
+        mark(varied_, result);
+    }
+    vary(points_to_.written_by(op), cause);
     mark(printed_, points_to_.written_by(op));
 }
 
 void Activity::spread(Op* op) {
     if (op->is(Opcode::Foreign)) return spread_foreign(op);
     const auto flow = [&](const Value* from, const Value* to) {
-        if (flag(varied_, from)) mark(varied_, to);
+        if (is_varied(from) && !is_varied(to)) causes_[to] = from;
+        if (is_varied(from)) mark(varied_, to);
         if (flag(useful_, to)) mark(useful_, from);
     };
     for_each_flow(op, flow);
@@ -92,15 +119,17 @@ void Activity::spread(Op* op) {
         for (const Value* operand : op->operands) flow(operand, op->result());
     if (!is_float_access(op)) return;
     const ObjectSet& objects = points_to_.of(op->operands[0]);
-    const auto mark_with_aliases = [&](ObjectSet& marked) {
-        mark(marked, objects);
-        if (meets(objects, writable_outside_)) mark(marked, writable_outside_);
-    };
+    const bool has_aliases = meets(objects, writable_outside_);
     if (op->is(Opcode::Load)) {
-        if (meets(objects, varied_objects_)) mark(varied_, op->result());
-        if (flag(useful_, op->result())) mark_with_aliases(useful_objects_);
+        if (!is_varied(op->result()) && meets(objects, varied_objects_)) {
+            causes_[op->result()] = first_source(op);
+            mark(varied_, op->result());
+        }
+        if (flag(useful_, op->result())) mark(useful_objects_, objects);
+        if (flag(useful_, op->result()) && has_aliases) mark(useful_objects_, writable_outside_);
     } else {
-        if (flag(varied_, op->operands[1])) mark_with_aliases(varied_objects_);
+        if (is_varied(op->operands[1])) vary(objects, op->operands[1]);
+        if (is_varied(op->operands[1]) && has_aliases) vary(writable_outside_, op->operands[1]);
         if (meets(objects, useful_objects_)) mark(useful_, op->operands[1]);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 
 #include "analysis/points_to.h"
 
@@ -38,6 +39,9 @@ public:
     }
     /// Whether the pointer may also point to memory that has no shadow, so that its shadow is null.
     bool may_lack_shadow(const ir::Value* pointer) const;
+    Derivative kind() const { return kind_; }
+    /// A varied value that an operation reads, directly or from memory, then the one that this came from, and so on.
+    std::vector<const ir::Value*> sources(const ir::Op* op) const;
     bool uses_table() const { return !tabled_.empty(); }
     bool uses_table(const ir::Value* address) const { return meets(points_to_.of(address), tabled_); }
 
@@ -50,6 +54,8 @@ private:
     void mark(ObjectSet& marked, const ObjectSet& objects);
     void spread(ir::Op* op);
     void spread_foreign(const ir::Op* op);
+    const ir::Value* first_source(const ir::Op* op) const;
+    void vary(const ObjectSet& objects, const ir::Value* cause);
     void choose_table(const ir::Module& module);
     void choose_shadows(const ir::Module& module);
 
@@ -59,6 +65,9 @@ private:
     /// The outside objects that may be written, and those for which the caller passes an adjoint.
     ObjectSet writable_outside_, with_adjoint_;
     ObjectSet shadowed_, tabled_, printed_;
+    /// What first made a value, or an object, varied.
+    std::unordered_map<const ir::Value*, const ir::Value*> causes_;
+    std::map<int, const ir::Value*> object_causes_;
     Derivative kind_;
     bool changed_ = false;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "ir/names.h"
 
 namespace adjoin::analysis {
 
@@ -19,6 +20,22 @@ std::string chosen_parameters(const Entry& entry) {
     return names;
 }
 
+/// Notes the named values through which a derivative gets to the operation, nearest first.
+[[noreturn]] void refuse(Error error, const Op* op, const Activity& activity) {
+    constexpr std::size_t most_notes = 4;
+    const std::vector<const Value*> chain = activity.sources(op);
+    std::vector<const Value*> named;
+    for (const Value* value : chain)
+        if (!value->name.empty() && value->op && user_location(value->op->origin) && value != chain.back() &&
+            (named.empty() || named.back()->name != value->name) && named.size() < most_notes)
+            named.push_back(value);
+    for (std::size_t i = 0; i < named.size(); ++i)
+        error.note(*user_location(named[i]->op->origin),
+                   "'" + named[i]->name + "' is active because it depends on '" +
+                       suggest_name(i + 1 < named.size() ? named[i + 1] : chain.back()) + "'");
+    throw Error(error);
+}
+
 }  // namespace
 
 void check_foreign_calls(Module& module, const PointsTo& points_to, const Activity& activity) {
@@ -30,14 +47,17 @@ void check_foreign_calls(Module& module, const PointsTo& points_to, const Activi
             return points_to.object(object).is_interior && activity.is_active(object);
         };
         if (activity.is_active_access(op) && std::ranges::any_of(points_to.of(op->operands[0]), is_inside_library))
-            throw Error(ErrorCode::OpaqueCall,
-                        "a value that depends on " + chosen_parameters(module.entry) +
-                            " is kept in a container that is not differentiated; std::vector and std::array are",
-                        origin);
+            refuse(Error(ErrorCode::OpaqueCall,
+                         "a value that depends on " + chosen_parameters(module.entry) +
+                             " is kept in a container that is not differentiated; std::vector and std::array are",
+                         origin),
+                   op, activity);
         if (op->is(Opcode::Load) && op->result()->type->bits == 8 && activity.may_be_printed(op->operands[0]))
-            throw Error(ErrorCode::OpaqueCall,
-                        "this reads text that was made from a value that depends on " + chosen_parameters(module.entry),
-                        origin);
+            refuse(
+                Error(ErrorCode::OpaqueCall,
+                      "this reads text that was made from a value that depends on " + chosen_parameters(module.entry),
+                      origin),
+                op, activity);
         if (!op->is(Opcode::Foreign)) return;
         const bool gives_active =
             !op->results.empty() && (activity.is_active(op->result()) || activity.has_shadow(op->result()));
@@ -45,11 +65,13 @@ void check_foreign_calls(Module& module, const PointsTo& points_to, const Activi
         const std::string reason =
             "values that depend on " + chosen_parameters(module.entry) + " may pass through it to the result";
         if (op->error == ErrorCode::NoBody)
-            throw Error(ErrorCode::NoBody,
-                        "the body of '" + op->callee_name + "' is not in the given files, and " + reason +
-                            "; add the file that defines it",
-                        origin);
-        throw Error(ErrorCode::OpaqueCall, "'" + op->callee_name + "' is not differentiated, but " + reason, origin);
+            refuse(Error(ErrorCode::NoBody,
+                         "the body of '" + op->callee_name + "' is not in the given files, and " + reason +
+                             "; add the file that defines it",
+                         origin),
+                   op, activity);
+        refuse(Error(ErrorCode::OpaqueCall, "'" + op->callee_name + "' is not differentiated, but " + reason, origin),
+               op, activity);
     });
 }
 

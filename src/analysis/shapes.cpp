@@ -117,10 +117,11 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::Store:
         case Opcode::Free: return is_private(op->operands[0]);
         case Opcode::AddTo: return fits_lanes(op->operands[1]->type);
+        case Opcode::CountOf:
         case Opcode::Call: return false;
+        case Opcode::Reinterpret: return uniform(op->operands[0]) && !is_private(op->operands[0]);
         case Opcode::Access:
         case Opcode::Enclosing:
-        case Opcode::Reinterpret:
         case Opcode::Distance: return std::ranges::all_of(op->operands, uniform);
         default: break;
     }

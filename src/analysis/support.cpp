@@ -22,31 +22,36 @@ const Type* unconstructible_part(const Type* type) {
 }
 
 void check_types(const Op* op, const Origin* origin) {
-    const auto refuse = [&](const std::string& what) {
-        throw Error(ErrorCode::Unsupported, what + " is not supported", origin);
+    const auto refuse = [&](const std::string& what, const std::string& instead) {
+        throw Error(ErrorCode::Unsupported, what + " is not supported; " + instead, origin);
     };
     for (const Values* values : {&op->operands, &op->results})
         for (const Value* value : *values)
-            if (const Type* part = unnameable_part(value->type)) refuse("the type '" + part->name + "'");
+            if (const Type* part = unnameable_part(value->type))
+                refuse("the type '" + part->name + "'",
+                       part->is_kept ? "generated code has to name it, so declare it in a header, outside any function"
+                                     : "use structs, arrays or std::vector for data, and templates for callbacks");
     if (op->is(Opcode::Field)) {
         const Type* record = op->operands[0]->type->element;
-        if (record->is_kept && record->fields[op->field].spelling.empty())
-            refuse("looking inside the caller's '" + record->spelling + "'");
+        if (record->is_kept && !record->fields[op->field].is_reachable)
+            refuse("looking inside the caller's '" + record->spelling + "'", "pass the values that it holds instead");
     }
     if (const Op* field = op->is(Opcode::Store) ? op->operands[0]->defined_by(Opcode::Field) : nullptr) {
         const Type* record = field->operands[0]->type->element;
         if (record->is_kept && record->fields[field->field].kind == FieldKind::Reference)
-            refuse("binding the reference in a local '" + record->spelling + "', while the caller passes one too,");
+            refuse("binding the reference in a local '" + record->spelling + "', while the caller passes one too,",
+                   "make the member a pointer");
     }
     const Type* made = nullptr;
     if (op->is(Opcode::Slot) || op->is(Opcode::Alloc)) made = op->result()->type->element;
     if (op->is(Opcode::VectorAllocate) || op->is(Opcode::VectorSetSize)) made = op->operands[0]->type->element->element;
     if (made && ((made->is(TypeKind::Opaque) && !op->is(Opcode::Slot)) ||
                  (made->is(TypeKind::Array) && made->element->is(TypeKind::Opaque))))
-        refuse("an array of '" + to_string(made) + "', or one made by 'new',");
+        refuse("an array of '" + to_string(made) + "', or one made by 'new',", "use std::vector");
     if (const Type* part = made ? unconstructible_part(made) : nullptr)
-        refuse("a local '" + part->spelling +
-               "' in memory, when the caller or a call without a body sees that class too,");
+        refuse(
+            "a local '" + part->spelling + "' in memory, when the caller or a call without a body sees that class too,",
+            "that works if the compiler writes its destructor and its copy and move constructors");
 }
 
 /// Functions are numbers here and addresses outside, so none may cross.
@@ -60,7 +65,9 @@ void check_function_pointers(const Module& module, const PointsTo& points_to, co
     };
     if (std::ranges::any_of(op->operands, crosses) || std::ranges::any_of(op->results, crosses))
         throw Error(ErrorCode::Unsupported,
-                    "a pointer to a function that comes from, or goes to, the caller is not supported", origin);
+                    "a pointer to a function that comes from, or goes to, the caller is not supported; choose it "
+                    "inside the function, or use a template",
+                    origin);
 }
 
 /// Clang compiles at most 256 nested brackets, and expressions need some of them.
@@ -74,7 +81,8 @@ void check_depth(const Op* op, const Origin* origin) {
 
 void check_ownership(const PointsTo& points_to, const Op* op, const Origin* origin) {
     const auto refuse = [&](const std::string& what) {
-        throw Error(ErrorCode::EscapingMemory, what + " is not supported", origin);
+        throw Error(ErrorCode::EscapingMemory,
+                    what + " is not supported; allocate before the call, or work on a local copy", origin);
     };
     if (op->is(Opcode::Foreign) && std::ranges::any_of(points_to.written_by(op), [&](int object) {
             return points_to.object(object).is_outside();
@@ -83,6 +91,7 @@ void check_ownership(const PointsTo& points_to, const Op* op, const Origin* orig
             if (holes_of(op)[i] <= Hole::WrittenPointer && op->operands[i]->type->is_pointer() && !op->runs_user_code &&
                 reaches_float(op->operands[i]->type) && !points_to.may_be_outside(op->operands[i]))
                 refuse("handing local memory to the caller's container");
+    if (op->is(Opcode::CountOf) && points_to.may_be_outside(op->operands[0])) refuse("freeing the caller's memory");
     if (info(op->code).effect != Effect::Writes || op->operands.empty() || op->is(Opcode::Foreign)) return;
     const bool swaps_outside = op->is(Opcode::VectorSwap) && points_to.may_be_outside(op->operands[1]);
     if (!swaps_outside && !points_to.may_be_outside(op->operands[0])) return;
@@ -112,7 +121,10 @@ void check_round_trips(Module& module, const PointsTo& points_to) {
         if (!op->is(Opcode::Reinterpret) || !op->operands[0]->type->element->is(TypeKind::Void)) return;
         const Type* type = op->result()->type->element;
         const auto fits = [&](int object) {
-            if (sources.contains(object)) return sources[object].contains(type);
+            if (sources.contains(object))
+                return std::ranges::any_of(sources[object], [&](const Type* source) {
+                    return source == type || (only_number_in(type) && only_number_in(type) == only_number_in(source));
+                });
             return points_to.object(object).is_outside() && (type->is_scalar() || type->is_kept);
         };
         const auto puns = [&](int object) {
@@ -122,8 +134,10 @@ void check_round_trips(Module& module, const PointsTo& points_to) {
         };
         if (std::ranges::none_of(points_to.of(op->result()), fits) ||
             std::ranges::any_of(points_to.of(op->result()), puns))
-            throw Error(ErrorCode::Unsupported, "reading other memory as '" + to_string(type) + "' is not supported",
-                        origin);
+            throw Error(
+                ErrorCode::Unsupported,
+                "reading other memory as '" + to_string(type) + "' is not supported; give each type its own array",
+                origin);
     });
 }
 

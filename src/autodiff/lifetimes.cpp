@@ -21,6 +21,9 @@ void move_to_arena(Module& module, const Block* scope) {
     std::vector<const Op*> frees;
     walk(module, [&](const Op* op) {
         if (op->is(Opcode::Free)) frees.push_back(op);
+        // Only memory that is still allocated by itself knows its size.
+        if (op->is(Opcode::CountOf))
+            for (const int object : points_to.of(op->operands[0])) moved.erase(object);
     });
     // A `free` that may also meet other memory must stay, and so must all that it may free.
     const auto stays = [&](const Op* op) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analysis/foreign.h"
+#include "analysis/outputs.h"
 #include "analysis/scratch.h"
 #include "analysis/sums.h"
 #include "autodiff/lifetimes.h"
@@ -37,6 +38,7 @@ public:
 
     std::vector<Choice> choose() {
         analysis::check_foreign_calls(module_, points_to_, activity_);
+        if (activity_.kind() == Derivative::Vjp) analysis::warn_of_lost_outputs(module_, points_to_, activity_);
         std::vector<Choice> choices;
         if (activity_.uses_table()) return choices;
         walk(body_, [&](Op* op) {

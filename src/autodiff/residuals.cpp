@@ -143,7 +143,7 @@ Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
         mirror.record->holds_residuals = true;
         mirror.records = reserve(loop, mirror.record, "saved" + line);
     }
-    if (mirror.record) mirror.record->fields.push_back({.name = name, .type = value->type, .spelling = ""});
+    if (mirror.record) mirror.record->fields.push_back({name, value->type});
     Value* array = mirror.record ? mirror.records
                                  : reserve(loop, value->type,
                                            name.starts_with("saved") ? name

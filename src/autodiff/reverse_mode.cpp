@@ -153,7 +153,8 @@ std::vector<EarlyLoop> seed_early_loops(Module& module, Value* seed, const analy
 
 Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
     Entry& entry = module.entry;
-    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 || entry.taken_names.contains(name))
+    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 ||
+           entry.surroundings.taken_names.contains(name))
         name += "_";
     Parameter& added = entry.parameters.emplace_back();
     added.name = name;

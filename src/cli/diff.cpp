@@ -1,77 +1,83 @@
-// adjoin diff: writes derivatives as a C++ header.
-#include <llvm/Support/Error.h>
-#include <llvm/Support/raw_ostream.h>
-
+// adjoin diff: writes derivatives as C++.
 #include <deque>
-#include <filesystem>
 #include <iostream>
 
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/pipeline.h"
 #include "emit/emit.h"
 
 namespace adjoin::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-fs::path resolved(const fs::path& path) {
-    std::error_code error;
-    const fs::path result = fs::weakly_canonical(fs::absolute(path), error);
-    return error ? fs::absolute(path) : result;
-}
-
-/// The inputs as the output includes them: relative to itself, so that a project can move as a whole.
-Words includes_for(const Words& files, const std::string& output) {
-    if (output.empty()) return files;
-    Words includes;
-    for (const std::string& file : files) {
-        std::error_code error;
-        if (fs::equivalent(file, output, error))
-            throw ir::Error(ir::ErrorCode::Usage, "the output '" + output + "' is also an input");
-        const fs::path source = resolved(fs::absolute(file).parent_path()) / fs::path(file).filename();
-        const std::string path = source.lexically_relative(resolved(fs::absolute(output).parent_path())).string();
-        if (path.find_first_of("\"\n\r") != std::string::npos)
-            throw ir::Error(ir::ErrorCode::Usage,
-                            "an #include cannot name '" + path + "': it has a quote or a line break");
-        includes.push_back(path);
-    }
+/// The includes as the file at `path` writes them.
+emit::Includes seen_from(const std::string& path, emit::Includes includes) {
+    for (ir::Include& include : includes)
+        if (!include.is_system) include.path = include_path(include.path, path);
     return includes;
 }
 
-/// Writes to a temporary file and renames it, so that a failure leaves the old output whole.
-void write_file(const std::string& path, const std::string& text) {
-    const auto fail = [&](const std::string& reason) {
-        throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write '" + path + "': " + reason);
-    };
-    std::error_code error;
-    if (fs::exists(path, error) && !fs::is_regular_file(path, error) && path != "/dev/null")
-        fail("it is not a regular file");
-    llvm::Error failure = llvm::writeToOutput(resolved(path).string(), [&](llvm::raw_ostream& stream) {
-        stream << text;
-        return llvm::Error::success();
-    });
-    if (failure) fail(llvm::errorToErrorCode(std::move(failure)).message());
+void check_not_input(const std::string& output, const emit::Includes& inputs) {
+    for (const ir::Include& input : inputs)
+        if (!input.is_system && is_same_file(input.path, output))
+            throw ir::Error(ir::ErrorCode::Usage, "the output '" + output + "' is also an input");
+}
+
+std::vector<Output> write_apart(const front::Source& source, const emit::Modules& modules, const std::string& header,
+                                const std::string& body) {
+    const ir::Surroundings& around = modules.front()->entry.surroundings;
+    if (body.empty()) {
+        const Output whole = {header, emit::header(modules, seen_from(header, around.includes))};
+        source.check_output(whole.text, header.empty() ? "output.hpp" : header, ADJOIN_INCLUDE_DIRECTORY);
+        return {whole};
+    }
+    const auto split = around.includes.begin() + static_cast<std::ptrdiff_t>(around.includes_for_signature);
+    const emit::Includes first(around.includes.begin(), split);
+    emit::Includes rest(split, around.includes.end());
+    // The header is not written yet, so it is checked as part of the source.
+    source.check_output(
+        emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest)), body,
+        ADJOIN_INCLUDE_DIRECTORY);
+    rest.insert(rest.begin(), ir::Include{.path = header, .macros = {}});
+    return {{header, emit::declarations(modules, seen_from(header, first))},
+            {body, emit::definitions(modules, seen_from(body, rest))}};
 }
 
 }  // namespace
 
 void run_diff(const Words& words) {
-    const Options options = parse_options(words, "-o");
-    const std::string output = options.own == "-" ? "" : options.own;
-    const Words includes = includes_for(options.request.files, output);
-    const front::Source source(options.request);
-    std::deque<ir::Module> modules;
-    std::vector<const ir::Module*> finished;
-    for (const autodiff::Derivative kind : options.derivatives) {
-        run_pipeline(source, {kind, options.strict_fp}, pass_names().back(), modules.emplace_back());
-        finished.push_back(&modules.back());
+    Options options = parse_options(words, {"-o", "--source"});
+    const std::string header = options.own["-o"] == "-" ? "" : options.own["-o"];
+    const std::string body = options.own["--source"];
+    if (!body.empty() && (header.empty() || is_same_file(header, body)))
+        throw ir::Error(ir::ErrorCode::Usage, "--source needs -o, with another file for the declarations");
+    emit::Includes inputs;
+    for (const std::string& file : options.request.files) inputs.push_back({.path = file, .macros = {}});
+    for (const std::string& output : {header, body}) {
+        check_not_input(output, inputs);
+        if (!output.empty()) check_folder(output);
     }
-    const std::string text = emit::header(finished, includes);
-    if (output.empty())
-        std::cout << text;
+
+    options.request.declarations = body.empty() ? "" : header;
+    const front::Source source(options.request);
+    std::deque<ir::Module> storage;
+    emit::Modules modules;
+    for (const autodiff::Derivative kind : options.derivatives) {
+        run_pipeline(source, {kind, options.strict_fp}, pass_names().back(), storage.emplace_back());
+        modules.push_back(&storage.back());
+    }
+    const std::vector<Output> outputs =
+        storage.front().entry.surroundings.is_separate
+            ? write_apart(source, modules, header, body)
+            : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};
+    std::set<std::string> shown;
+    for (const ir::Module& module : storage)
+        for (const ir::Warning& warning : module.warnings)
+            if (shown.insert(warning.render()).second) std::cerr << warning.render();
+    if (header.empty())
+        std::cout << outputs.front().text;
     else
-        write_file(output, text);
+        write_files(outputs);
 }
 
 }  // namespace adjoin::cli

@@ -11,9 +11,9 @@
 namespace adjoin::cli {
 
 void run_ir(const Words& words) {
-    const Options options = parse_options(words, "--after");
+    Options options = parse_options(words, {"--after"});
     const Words passes = pass_names();
-    const std::string last = options.own.empty() ? passes.back() : options.own;
+    const std::string last = options.own.try_emplace("--after", passes.back()).first->second;
     if (std::ranges::find(passes, last) == passes.end())
         throw ir::Error(ir::ErrorCode::Usage,
                         "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));

@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 #include <utility>
 // This uses <utility> without including it.
@@ -14,9 +17,9 @@ using namespace adjoin;
 constexpr const char* help = R"(Adjoin writes the derivatives of C++ functions as C++.
 
 Usage:
-  adjoin diff FILE... -f NAME --wrt a,b [--emit grad,vjp] [-o OUT] [-- FLAGS]
-      Write a header with the derivatives of the function NAME.
-  adjoin ir FILE... -f NAME --wrt a,b [--emit grad,vjp] [--after PASS] [-- FLAGS]
+  adjoin diff FILE... -f NAME --wrt a,b [OPTIONS] [-o OUT [--source SOURCE]] [-- FLAGS]
+      Write the derivatives of the function NAME.
+  adjoin ir FILE... -f NAME --wrt a,b [OPTIONS] [--after PASS] [-- FLAGS]
       Print the intermediate form, after the last pass or after PASS.
   adjoin flags
       Print the compiler flags that generated code needs.
@@ -24,9 +27,13 @@ Usage:
 
 Options:
   -f NAME       The function: f, space::f, Class::method, Functor or 'f<double>'.
-  --wrt a,b     The parameters to differentiate by; 'this' is a method's object.
+  --wrt a,b     The parameters to differentiate by, or their fields: params.mass.
+                'this' is a method's object.
   --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp.
   -o OUT        The output file. Without it, the header goes to standard output.
+  --source SOURCE
+                Write only declarations to OUT, and the definitions to SOURCE,
+                to compile and link beside the FILEs.
   -p BUILD_DIR  Take -I, -D and -std from BUILD_DIR/compile_commands.json.
   --strict-fp   Keep the order of sums and use no vector math: slower, but the
                 value is bit for bit the function's own.
@@ -56,8 +63,17 @@ void dispatch(const cli::Words& words) {
     if (!std::cout.flush()) throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write to standard output");
 }
 
+constexpr int internal_fault = 70;
+constexpr std::string_view how_to_report =
+    "This is a bug in Adjoin, and nothing was written. Please report it with the command and the source.\n";
+
+void report_crash(int /*signal*/) {
+    for (const std::string_view text : {std::string_view("adjoin: internal error: it has crashed\n"), how_to_report})
+        std::ignore = write(STDERR_FILENO, text.data(), text.size());
+    _exit(internal_fault);
+}
+
 int run(const cli::Words& words) {
-    constexpr int internal_fault = 70;
     try {
         dispatch(words);
         return 0;
@@ -65,9 +81,7 @@ int run(const cli::Words& words) {
         std::cerr << error.render();
         return ir::exit_status(error.code());
     } catch (const std::exception& fault) {
-        std::cerr << "adjoin: internal error: " << fault.what()
-                  << "\nThis is a bug in Adjoin, and nothing was written. Please report it with the command and the "
-                     "source.\n";
+        std::cerr << "adjoin: internal error: " << fault.what() << "\n" << how_to_report;
         return internal_fault;
     }
 }
@@ -77,6 +91,7 @@ int run(const cli::Words& words) {
 int main(int argc, char** argv) {
     // Clang and the passes recurse as deeply as the source nests, so they get a large stack.
     constexpr unsigned stack_bytes = 512U << 20U;
+    for (const int fault : {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE}) std::ignore = std::signal(fault, report_crash);
     int status = 0;
     llvm::thread(std::optional(stack_bytes), [&] { status = run({argv + 1, argv + argc}); }).join();
     return status;

@@ -28,7 +28,7 @@ autodiff::Derivative derivative_named(const std::string& name) {
 
 }  // namespace
 
-Options parse_options(const Words& words, const std::string& own_option) {
+Options parse_options(const Words& words, const Words& own_options) {
     Options options;
     front::Request& request = options.request;
     Words emitted;
@@ -44,7 +44,8 @@ Options parse_options(const Words& words, const std::string& own_option) {
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
-        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" && option != own_option)
+        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" &&
+            std::ranges::count(own_options, option) == 0)
             misused("unknown option '" + option + "'");
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
@@ -53,7 +54,9 @@ Options parse_options(const Words& words, const std::string& own_option) {
             add_list(option == "--wrt" ? request.wrt : emitted, option, value);
             continue;
         }
-        std::string& single = option == "-f" ? request.function : option == "-p" ? request.build_folder : options.own;
+        std::string& single = option == "-f"   ? request.function
+                              : option == "-p" ? request.build_folder
+                                               : options.own[option];
         if (!single.empty()) misused("'" + option + "' is given twice");
         single = value;
     }

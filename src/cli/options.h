@@ -11,11 +11,11 @@ struct Options {
     front::Request request;
     std::vector<autodiff::Derivative> derivatives;
     bool strict_fp = false;
-    /// The value of the command's own option; empty if it is not given.
-    std::string own;
+    /// The values of the command's own options.
+    std::map<std::string, std::string> own;
 };
 
-/// `own_option` is the one further option that the command takes, such as `-o`.
-Options parse_options(const Words& words, const std::string& own_option);
+/// `own_options` are the further ones that the command takes, such as `-o`.
+Options parse_options(const Words& words, const Words& own_options);
 
 }  // namespace adjoin::cli

@@ -30,6 +30,7 @@ void simplify(const Job& job) {
     const auto reuse_loads = [&] {
         while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
     };
+    if (optimize::type_allocations(job.module)) optimize::tidy(job.module);
     reuse_loads();
     if (optimize::localize_statics(job.module)) reuse_loads();
     if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);

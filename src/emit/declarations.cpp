@@ -1,6 +1,7 @@
 #include "emit/declarations.h"
 
 #include <algorithm>
+#include "ir/names.h"
 
 namespace adjoin::emit {
 
@@ -39,7 +40,7 @@ const Field* kept_field(const Value* address) {
 }
 
 Declarations::Declarations(const Module& module)
-    : module_(module), names_(module.entry.taken_names), detail_(module.entry.function->name + "_detail") {
+    : module_(module), names_(module.entry.surroundings.taken_names), detail_(module.entry.function->name + "_detail") {
     for (const Function* function : module.functions)
         functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
     find_const();
@@ -119,7 +120,11 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
         }
         case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
         case TypeKind::Lanes: return join(lanes_ + "<" + declare(type->element) + ">", declarator);
-        case TypeKind::Record: return join(type->is_kept ? type->spelling : struct_for(type).name, declarator);
+        case TypeKind::Record:
+            return join(!type->is_kept     ? struct_for(type).name
+                        : type->is_private ? alias_for(type)
+                                           : type->spelling,
+                        declarator);
         case TypeKind::Opaque: return join(type->spelling.empty() ? "void" : type->spelling, declarator);
         default: return join(type->name, declarator);
     }
@@ -150,7 +155,7 @@ const Declarations::Struct& Declarations::struct_for(const Type* record) {
     if (!made.name.empty()) return made;
     // The user's type of the same name is in another scope, so only macros and our own names can clash.
     made.name = names_.fresh(record->holds_residuals ? record->name : record->name + "Data");
-    Names fields(module_.entry.taken_names);
+    Names fields(module_.entry.surroundings.taken_names);
     fields.claim(made.name);
     for (const Field& field : record->fields)
         made.fields.push_back(
@@ -164,21 +169,47 @@ const std::string& Declarations::field_name(const Type* record, std::size_t numb
     return struct_for(record).fields[number];
 }
 
-std::string Declarations::private_member(const Type* record, std::size_t number) {
-    std::string& tag = accessors_[{record, number}];
+/// An explicit instantiation may use a private name, and a friend function hands it on.
+std::string Declarations::reach(const std::string& hint, const std::string& argument, bool is_type) {
+    std::string& tag = tags_[argument];
     if (tag.empty()) {
-        // An explicit instantiation may name a private member, and a friend function hands it on.
-        const Field& field = record->fields[number];
-        tag = names_.fresh("reach_" + field.name);
-        const std::string exposer = names_.fresh("expose_" + field.name);
-        accessor_text_ += "struct " + tag + " {\n    using Type = adjoin::Member<" + record->spelling + ", " +
-                          field.spelling + ">;\n";
-        accessor_text_ += "    friend constexpr Type member_of(" + tag + ");\n};\n";
-        accessor_text_ += "template <" + tag + "::Type pointer>\nstruct " + exposer + " {\n";
-        accessor_text_ += "    friend constexpr " + tag + "::Type member_of(" + tag + ") { return pointer; }\n};\n";
-        accessor_text_ += "template struct " + exposer + "<&" + record->spelling + "::" + field.name + ">;\n\n";
+        tag = names_.fresh("reach_" + hint);
+        const std::string exposer = names_.fresh("expose_" + hint);
+        accessor_text_ += "struct " + tag + " {\n    friend constexpr auto reached(" + tag + ");\n};\n";
+        accessor_text_ +=
+            std::string("template <") + (is_type ? "class" : "auto") + " Hidden_>\nstruct " + exposer + " {\n";
+        accessor_text_ += "    friend constexpr auto reached(" + tag + ") { return " +
+                          (is_type ? "static_cast<Hidden_*>(nullptr)" : "Hidden_") + "; }\n};\n";
+        const std::string instance = "template struct " + exposer + "<" + argument + ">;\n";
+        accessor_text_ += argument.starts_with("offsetof")
+                              ? "ADJOIN_ALLOW_OFFSETS\n" + instance + "ADJOIN_END_ALLOW\n\n"
+                              : instance + "\n";
     }
-    return "member_of(" + detail_ + "::" + tag + "())";
+    return "reached(" + detail_ + "::" + tag + "())";
+}
+
+std::string Declarations::alias_for(const Type* record) {
+    std::string& alias = aliases_[record];
+    if (alias.empty()) {
+        const std::string type =
+            record->is_private ? "std::remove_pointer_t<decltype(" + reach(record->name, record->spelling, true) + ")>"
+                               : record->spelling;
+        alias = names_.fresh(record->name + "Type");
+        accessor_text_ += "using " + alias + " = " + type + ";\n\n";
+    }
+    return detail_ + "::" + alias;
+}
+
+std::string Declarations::private_member(const Type* record, std::size_t number) {
+    const Field& field = record->fields[number];
+    // C++ has no pointer to a member that is a reference.
+    if (field.kind == FieldKind::Reference)
+        return reach(field.name, "offsetof(" + alias_for(record) + ", " + field.name + ")", false);
+    return reach(field.name, "&" + record->spelling + "::" + field.name, false);
+}
+
+std::string Declarations::global(const Op* op) {
+    return op->is_private ? "(*" + reach(suggest_name(op->result()), "&" + op->text, false) + ")" : op->text;
 }
 
 void Declarations::define(const Type* type, std::set<const Type*>& defined, std::string& text) {
@@ -202,7 +233,7 @@ std::string Declarations::definitions() {
     for (std::size_t done = 0; done < struct_order_.size();) define(struct_order_[done++], defined, text);
     std::string announced;
     for (const Type* record : struct_order_) announced += "struct " + struct_for(record).name + ";\n";
-    return (struct_order_.size() > 1 ? announced + "\n" : "") + text + accessor_text_;
+    return accessor_text_ + (struct_order_.size() > 1 ? announced + "\n" : "") + text;
 }
 
 }  // namespace adjoin::emit

@@ -37,8 +37,9 @@ public:
     static bool is_wrapped(const ir::Type* type);
     /// The name of a field in a generated struct.
     const std::string& field_name(const ir::Type* record, std::size_t number);
-    /// An expression for a member pointer to a private field of the user's class.
+    /// An expression for a member pointer to a private field of the user's class, or for a reference, its offset.
     std::string private_member(const ir::Type* record, std::size_t number);
+    std::string global(const ir::Op* op);
 
     /// Definitions of the structs and accessors that have been asked for.
     std::string definitions();
@@ -50,6 +51,8 @@ private:
     };
 
     const Struct& struct_for(const ir::Type* record);
+    std::string reach(const std::string& hint, const std::string& argument, bool is_type);
+    std::string alias_for(const ir::Type* record);
     void define(const ir::Type* type, std::set<const ir::Type*>& defined, std::string& text);
     void find_const();
     bool gives_const(const ir::Op* op) const;
@@ -64,7 +67,8 @@ private:
     std::unordered_set<const ir::Value*> const_;
     std::map<const ir::Type*, Struct> structs_;
     std::vector<const ir::Type*> struct_order_;
-    std::map<std::pair<const ir::Type*, std::size_t>, std::string> accessors_;
+    std::map<std::string, std::string> tags_;
+    std::map<const ir::Type*, std::string> aliases_;
     std::set<std::pair<const ir::Type*, std::size_t>> named_fields_;
     std::string accessor_text_;
 };

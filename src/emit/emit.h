@@ -7,7 +7,16 @@
 
 namespace adjoin::emit {
 
-/// A C++ header that includes `includes` and defines the entry of each module.
-std::string header(const std::vector<const ir::Module*>& modules, const std::vector<std::string>& includes);
+using Modules = std::vector<const ir::Module*>;
+using Includes = std::vector<ir::Include>;
+
+/// A C++ header that has `includes` and defines the entry of each module.
+std::string header(const Modules& modules, const Includes& includes);
+
+/// A header that only declares the entries.
+std::string declarations(const Modules& modules, const Includes& includes);
+
+/// The source that defines what `declarations` declares. That header is among its includes.
+std::string definitions(const Modules& modules, const Includes& includes);
 
 }  // namespace adjoin::emit

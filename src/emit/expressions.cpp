@@ -136,13 +136,17 @@ Text Expressions::member(const std::string& object, const Op* op) {
     if (!record->is_kept)
         return {object + declarations_.field_name(record, op->field) +
                 (Declarations::is_wrapped(part.type) ? ".get()" : "")};
-    if (part.kind == FieldKind::Member || part.kind == FieldKind::Reference)
+    if (part.kind == FieldKind::Member || (part.kind == FieldKind::Reference && part.is_public))
         return {part.is_public ? object + part.name
                                : "(" + object + "*" + declarations_.private_member(record, op->field) + ")"};
     const std::string whole =
         object.ends_with('.') ? object.substr(0, object.size() - 1) : "*" + object.substr(0, object.size() - 2);
-    return {(part.kind == FieldKind::Base ? "adjoin::base<" + part.spelling + ">(" : "adjoin::elements(") + whole +
-            ")"};
+    if (part.kind == FieldKind::Reference)
+        return {"adjoin::referent<" + declarations_.declare(part.type->element) + ">(" + whole + ", " +
+                declarations_.private_member(record, op->field) + ")"};
+    return {(part.kind == FieldKind::Base ? "adjoin::base<" + declarations_.declare(part.type) + ">("
+                                          : "adjoin::elements(") +
+            whole + ")"};
 }
 
 Text Expressions::field(const Op* op) {
@@ -164,7 +168,8 @@ Text Expressions::place(const Value* address) {
         return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
     if (const Op* op = inlined(address, Opcode::Access)) return {call(op->text, {place(op->operands[0])})};
     if (const Op* op = inlined(address, Opcode::Global))
-        return op->is_const && is_deep ? without_deep_const({op->text}, type) : Text{op->text};
+        return op->is_const && is_deep ? without_deep_const({declarations_.global(op)}, type)
+                                       : Text{declarations_.global(op)};
     if (const Op* op = inlined(address, Opcode::Field)) {
         const Field* kept = kept_field(address);
         return kept && kept->mentions_const && is_deep ? without_deep_const(field(op), type) : field(op);
@@ -293,8 +298,13 @@ Text Expressions::computation(const Op* op) {
         case Opcode::Decay: return place(in[0]);
         case Opcode::SizeOf: return {"sizeof(" + op->text + ")"};
         case Opcode::Enclosing: return enclosing(op);
+        case Opcode::Detach: return exact(in[0]);
+        case Opcode::CountOf: return {call("adjoin::Arena::count_of", {exact(in[0])})};
         case Opcode::Reinterpret:
-            return {"static_cast<" + declarations_.declare(op->result(), "") + ">(" + exact(in[0]).code + ")"};
+            return {(only_number_in(in[0]->type->element) && only_number_in(op->result()->type->element)
+                         ? "reinterpret_cast<"
+                         : "static_cast<") +
+                    declarations_.declare(op->result(), "") + ">(" + exact(in[0]).code + ")"};
         case Opcode::Load: return load(op);
         case Opcode::VectorData: return ask_vector(".data()");
         case Opcode::VectorSize: return ask_vector(".size()");

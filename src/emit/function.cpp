@@ -62,8 +62,8 @@ private:
             parameters.push_back({(variables_.is_used(value) ? "" : "[[maybe_unused]] ") + parameter->declaration});
         }
         arena_ = names_.fresh("arena");
-        return "inline " + declarations_.module().entry.result_spelling + " " + function_.name + "(" +
-               comma_separated(parameters) + ")";
+        return declarations_.module().entry.result_spelling + " " + function_.name + "(" + comma_separated(parameters) +
+               ")";
     }
 
     std::string helper_signature() {
@@ -80,10 +80,10 @@ private:
                                    : declarations_.declare(type)});
         }
         const std::string head = declarations_.name_of(&function_) + "(" + comma_separated(parameters) + ")";
-        if (results.size() > 1) return "inline std::tuple<" + comma_separated(results) + "> " + head;
-        if (results.empty()) return "inline void " + head;
-        return results.front().code.ends_with(']') ? "inline auto " + head + " -> " + results.front().code
-                                                   : "inline " + results.front().code + " " + head;
+        if (results.size() > 1) return "std::tuple<" + comma_separated(results) + "> " + head;
+        if (results.empty()) return "void " + head;
+        return results.front().code.ends_with(']') ? "auto " + head + " -> " + results.front().code
+                                                   : results.front().code + " " + head;
     }
 
     /// Names the value's variable, which is about to be declared.
@@ -171,7 +171,7 @@ private:
             in.push_back(in.empty() ? expressions_.loose(operand) : expressions_.writable(operand));
         if (op->is(Opcode::Pop)) return arena_ + ".pop<" + declarations_.declare(type) + ">()";
         std::string method = op->is(Opcode::Alloc) ? "allocate" : std::string(info(op->code).text);
-        if (op->zeroed) method = "zeros";
+        if (op->zeroed) method = op->is(Opcode::Alloc) ? "allocate_zeros" : "zeros";
         if (op->seeded) method = "cell_to_seed";
         return call(arena_ + "." + method + "<" + declarations_.declare(type->element) + ">", in);
     }

@@ -5,6 +5,7 @@
 namespace adjoin::emit {
 
 struct FunctionText {
+    /// Without `inline`.
     std::string signature;
     /// From the opening brace to the closing one.
     std::string body;

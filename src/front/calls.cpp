@@ -85,7 +85,7 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
     if (destination) arguments.push_back(destination);
     for (const Expr* argument : call->arguments()) arguments.push_back(evaluate(argument));
     if (callee) return call_function(callee, arguments);
-    return call_dispatcher({.type = call->getCallee()->getType()->getPointeeType()}, arguments);
+    return call_dispatcher({}, call->getCallee()->getType()->getPointeeType(), arguments);
 }
 
 /// The model of a function of the standard library; empty if it has none.
@@ -154,7 +154,7 @@ ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDe
         return arguments.front();
     }
     if (destination) arguments.insert(arguments.begin(), destination);
-    return is_virtual ? call_dispatcher({.method = method->getCanonicalDecl(), .type = method->getType()}, arguments)
+    return is_virtual ? call_dispatcher({.method = method, .signature = ""}, method->getType(), arguments)
                       : call_function(method, arguments);
 }
 

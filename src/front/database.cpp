@@ -29,7 +29,7 @@ std::vector<std::string> flags_from_database(const std::string& folder, const st
     const std::vector<std::string>& words = commands.front().CommandLine;
     for (std::size_t i = 1; i < words.size(); ++i) {
         llvm::StringRef word = words[i];
-        if (word.starts_with("-std=c++") || word.starts_with("-std=gnu++")) flags.push_back(word.str());
+        if (word.starts_with("-std=")) flags.push_back(word.str());
         for (const llvm::StringRef option : {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
             if (!word.consume_front(option) || word.starts_with("-pch")) continue;
             const std::string value = word.empty() && i + 1 < words.size() ? words[++i] : word.str();

@@ -14,71 +14,85 @@ namespace {
 using namespace clang;
 using ir::Opcode;
 
-template <class Item>
-std::int64_t number_in(std::vector<const Item*>& items, const Item* item) {
-    if (!llvm::is_contained(items, item)) items.push_back(item);
-    return llvm::find(items, item) - items.begin() + 1;
+/// The dispatcher's method as the unit that has `record` declares it; null if the class does not have it.
+const CXXMethodDecl* own_method(const Dispatcher& dispatcher, const CXXRecordDecl* record) {
+    for (const CXXMethodDecl* method : record->methods())
+        if (method->isVirtual() && method->getNameAsString() == dispatcher.method->getNameAsString() &&
+            symbol_of(method) == symbol_of(dispatcher.method))
+            return method;
+    for (const CXXBaseSpecifier& base : record->bases())
+        if (const CXXMethodDecl* method = own_method(dispatcher, base.getType()->getAsCXXRecordDecl()->getDefinition()))
+            return method;
+    return nullptr;
 }
 
-bool is_kind_of(const CXXRecordDecl* record, const CXXRecordDecl* base) {
-    return declaresSameEntity(record, base) || record->isDerivedFrom(base);
-}
-
-const CXXMethodDecl* overrider(Program& program, const Dispatcher& dispatcher, const CXXRecordDecl* record) {
-    if (!is_kind_of(record, dispatcher.method->getParent())) return nullptr;
-    if (isa<CXXDestructorDecl>(dispatcher.method))
-        return record->isAbstract() ? nullptr : program.sema.LookupDestructor(record->getDefinition());
-    const CXXMethodDecl* method = dispatcher.method->getCorrespondingMethodInClass(record);
+const CXXMethodDecl* overrider(Linker& linker, const Dispatcher& dispatcher, const CXXRecordDecl* record) {
+    const CXXMethodDecl* method = own_method(dispatcher, record);
+    if (!method) return nullptr;
+    if (isa<CXXDestructorDecl>(method))
+        return record->isAbstract() ? nullptr : linker.owner(record).sema.LookupDestructor(record->getDefinition());
+    method = method->getCorrespondingMethodInClass(record);
     return method && !method->isPureVirtual() ? method : nullptr;
 }
 
-bool fits(const Program& program, const Dispatcher& dispatcher, const FunctionDecl* function) {
-    const auto* wanted = dispatcher.type->castAs<FunctionProtoType>();
-    const auto same = [&](QualType type, const ParmVarDecl* parameter) {
-        return program.context.hasSameUnqualifiedType(type, parameter->getType());
-    };
-    return program.context.hasSameType(wanted->getReturnType(), function->getReturnType()) &&
-           std::ranges::equal(wanted->getParamTypes(), function->parameters(), same);
+std::string signature_of(ASTContext& context, QualType function) {
+    std::string signature = mangled_name(context, function->castAs<FunctionType>()->getReturnType());
+    if (const auto* prototype = function->getAs<FunctionProtoType>())
+        for (const QualType parameter : prototype->getParamTypes())
+            signature += "," + mangled_name(context, parameter.getUnqualifiedType());
+    return signature;
+}
+
+bool fits(const Dispatcher& dispatcher, const FunctionDecl* function) {
+    return !dispatcher.method && signature_of(function->getASTContext(), function->getType()) == dispatcher.signature;
+}
+
+template <class Item, class Key>
+std::int64_t number_in(std::vector<const Item*>& items, const Item* item, const Key& key) {
+    const auto found = std::ranges::find(items, key(item), key) - items.begin();
+    if (found == std::ssize(items)) items.push_back(item);
+    return found + 1;
 }
 
 }  // namespace
 
-ir::Value* Program::number_of(const FunctionDecl* function) {
-    return module.integer(module.types.function_number(), number_in(targets, function->getCanonicalDecl()));
+ir::Value* Linker::number_of(const FunctionDecl* function) {
+    return module.integer(module.types.function_number(), number_in(targets, function, symbol_of));
 }
 
-ir::Value* Program::number_of(const CXXRecordDecl* record) {
-    return module.integer(module.types.int_type(), number_in(classes, record->getDefinition()));
+ir::Value* Linker::number_of(const CXXRecordDecl* record) {
+    const auto type_of = [&](const CXXRecordDecl* each) {
+        return owner(each).types.lower(each->getASTContext().getRecordType(each));
+    };
+    return module.integer(module.types.int_type(), number_in<CXXRecordDecl>(classes, record->getDefinition(), type_of));
 }
 
-ir::Function* Program::dispatcher(Dispatcher wanted, const ir::Values& arguments, const ir::Origin* call) {
-    for (const Dispatcher& known : dispatchers_)
-        if (known.method == wanted.method && known.deletes == wanted.deletes &&
-            (wanted.method || context.hasSameType(known.type, wanted.type)))
-            return known.function;
+ir::Function* Linker::dispatcher(Dispatcher wanted, const ir::Type* result, const ir::Values& arguments,
+                                 const ir::Origin* call) {
+    const auto symbol = [](const Dispatcher& each) { return each.method ? symbol_of(each.method) : each.signature; };
+    for (const Dispatcher& known : dispatchers)
+        if (symbol(known) == symbol(wanted) && known.deletes == wanted.deletes) return known.function;
     ir::Location hidden = *call->location;
     hidden.in_library = true;
+    hidden.function.clear();
     const std::string name = !wanted.method                   ? "call_through_pointer"
                              : wanted.deletes                 ? "delete_any"
                              : wanted.method->getIdentifier() ? "dispatch_" + wanted.method->getName().str()
                                                               : "dispatch";
     wanted.function = module.add_function(name, module.new_origin(hidden));
     for (const ir::Value* argument : arguments) module.add_argument(wanted.function->body, argument->type);
-    const QualType result = wanted.type->castAs<FunctionType>()->getReturnType();
-    if (!result->isVoidType() && !result->isRecordType()) wanted.function->result_types = {types.lower(result)};
-    return dispatchers_.emplace_back(wanted).function;
+    if (result) wanted.function->result_types = {result};
+    return dispatchers.emplace_back(wanted).function;
 }
 
-void Program::request_targets() {
+void Linker::request_targets() {
     const auto request = [&](const FunctionDecl* target) {
-        if (const FunctionDecl* body = target ? definition(target) : nullptr) function(body);
+        if (const FunctionDecl* body = target ? owner(target).definition(target) : nullptr) owner(body).function(body);
     };
-    for (const Dispatcher& each : dispatchers_) {
-        if (each.method)
-            for (const CXXRecordDecl* record : classes) request(overrider(*this, each, record));
-        else
-            for (const FunctionDecl* target : targets)
-                request(fits(*this, each, target) && !is_lowered_builtin(target) ? callee_behind(target) : nullptr);
+    for (const Dispatcher& each : dispatchers) {
+        for (const CXXRecordDecl* record : classes) request(each.method ? overrider(*this, each, record) : nullptr);
+        for (const FunctionDecl* target : targets)
+            request(fits(each, target) && !is_lowered_builtin(target) ? callee_behind(target) : nullptr);
     }
 }
 
@@ -137,26 +151,31 @@ ir::Values FunctionLowering::class_slots(Value* object, const CXXRecordDecl* rec
 
 void FunctionLowering::become(const CXXRecordDecl* record) {
     if (!record->isPolymorphic()) return;
-    for (Value* address : class_slots(this_, record)) builder_.store(address, program_.number_of(record));
+    for (Value* address : class_slots(this_, record)) builder_.store(address, program_.linker.number_of(record));
 }
 
-ir::Value* FunctionLowering::call_dispatcher(const Dispatcher& wanted, ir::Values arguments) {
-    ir::Function* function = program_.dispatcher(wanted, arguments, builder_.origin);
+ir::Value* FunctionLowering::call_dispatcher(Dispatcher wanted, QualType type, ir::Values arguments) {
+    const QualType result = type->castAs<FunctionType>()->getReturnType();
+    wanted.signature = signature_of(program_.context, type);
+    wanted.returns_object = result->isRecordType();
+    ir::Function* function = program_.linker.dispatcher(
+        wanted, result->isVoidType() || wanted.returns_object ? nullptr : type_of(result), arguments, builder_.origin);
     return call_lowered(function, std::move(arguments), function->name);
 }
 
 ir::Value* FunctionLowering::call_overrider(const Dispatcher& dispatcher, const CXXRecordDecl* record) {
-    const CXXMethodDecl* method = overrider(program_, dispatcher, record);
+    const CXXMethodDecl* declared = own_method(dispatcher, record);
+    const CXXMethodDecl* method = overrider(program_.linker, dispatcher, record);
     ir::Values arguments = function_->body->arguments;
-    Value*& self = arguments[dispatcher.method->getReturnType()->isRecordType() ? 1 : 0];
-    Value* whole = whole_object(self, record, dispatcher.method->getParent());
+    Value*& self = arguments[dispatcher.returns_object ? 1 : 0];
+    Value* whole = whole_object(self, record, declared->getParent());
     self = base_part(whole, record, method->getParent());
     Value* result = call_function(method, arguments);
     if (dispatcher.deletes) builder_.emit(Opcode::Free, {whole});
     if (!result || result->type == function_->result_types.front()) return result;
     const auto to_base = [&] {
         return base_part(result, method->getReturnType()->getPointeeCXXRecordDecl(),
-                         dispatcher.method->getReturnType()->getPointeeCXXRecordDecl());
+                         declared->getReturnType()->getPointeeCXXRecordDecl());
     };
     return builder_.choose(builder_.binary(Opcode::Ne, result, module_.zero(result->type)), to_base,
                            [&] { return module_.zero(function_->result_types.front()); });
@@ -166,6 +185,11 @@ ir::Value* FunctionLowering::call_target(const FunctionDecl* target) {
     ir::Values arguments(function_->body->arguments.begin() + 1, function_->body->arguments.end());
     if (const auto math = is_lowered_builtin(target) ? math_function(target->getName()) : std::nullopt)
         return builder_.math(*math, arguments);
+    if (is_lowered_builtin(target) && target->getName() == "free") {
+        builder_.emit(Opcode::Free, arguments);
+        return nullptr;
+    }
+    if (is_foreign(target)) return call_by_name(target, arguments);
     if (callee_behind(target) != target) {
         // A lambda without captures never looks at its object.
         Value* closure = slot(type_of(program_.context.getRecordType(cast<CXXMethodDecl>(target)->getParent())));
@@ -180,22 +204,25 @@ void FunctionLowering::run_dispatcher(const Dispatcher& dispatcher) {
         const ir::Values& arguments = function_->body->arguments;
         const CXXMethodDecl* method = dispatcher.method;
         Value* number =
-            method ? load(class_slots(arguments[method->getReturnType()->isRecordType() ? 1 : 0], method->getParent())
-                              .front())
+            method ? load(class_slots(arguments[dispatcher.returns_object ? 1 : 0], method->getParent()).front())
                    : arguments.front();
         Value* is_known = module_.boolean(false);
-        const auto add_case = [&](Value* candidate, const std::function<Value*()>& call_it) {
-            is_known = builder_.binary(Opcode::Or, is_known, builder_.binary(Opcode::Eq, number, candidate));
-            builder_.if_then(builder_.binary(Opcode::Eq, number, candidate), [&] {
-                if (Value* result = call_it()) builder_.store(result_, result);
+        // Each case is lowered in the unit that knows its class or its function.
+        const auto add_case = [&](const auto* chosen, const std::function<Value*(FunctionLowering&)>& call_it) {
+            Value* matches = builder_.binary(Opcode::Eq, number, program_.linker.number_of(chosen));
+            is_known = builder_.binary(Opcode::Or, is_known, matches);
+            builder_.if_then(matches, [&] {
+                FunctionLowering there(program_.linker.owner(chosen), nullptr, function_);
+                there.builder_.block = builder_.block;
+                if (Value* result = call_it(there)) builder_.store(result_, result);
             });
         };
-        for (const CXXRecordDecl* record : program_.classes)
-            if (method && overrider(program_, dispatcher, record))
-                add_case(program_.number_of(record), [&] { return call_overrider(dispatcher, record); });
-        for (const FunctionDecl* target : program_.targets)
-            if (!method && fits(program_, dispatcher, target))
-                add_case(program_.number_of(target), [&] { return call_target(target); });
+        for (const CXXRecordDecl* record : program_.linker.classes)
+            if (method && overrider(program_.linker, dispatcher, record))
+                add_case(record, [&](FunctionLowering& there) { return there.call_overrider(dispatcher, record); });
+        for (const FunctionDecl* target : program_.linker.targets)
+            if (fits(dispatcher, target))
+                add_case(target, [&](FunctionLowering& there) { return there.call_target(target); });
         if (is_known->is_constant()) unsupported("a call whose target is chosen by the caller");
         // This also keeps the number in use, so that one which comes from the caller is noticed and refused.
         builder_.emit(Opcode::Assert, {is_known})->text = quoted("the call has a target");

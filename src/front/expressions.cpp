@@ -26,41 +26,13 @@ const Expr* unwrap(const Expr* expression) {
             return cast<SubstNonTypeTemplateParmExpr>(expression)->getReplacement();
         case Stmt::CXXRewrittenBinaryOperatorClass:
             return cast<CXXRewrittenBinaryOperator>(expression)->getSemanticForm();
+        case Stmt::GenericSelectionExprClass: return cast<GenericSelectionExpr>(expression)->getResultExpr();
+        case Stmt::CompoundLiteralExprClass:
+            return is_object(expression) ? cast<CompoundLiteralExpr>(expression)->getInitializer() : nullptr;
         case Stmt::InitListExprClass:
             return cast<InitListExpr>(expression)->isTransparent() ? cast<InitListExpr>(expression)->getInit(0)
                                                                    : nullptr;
         default: return nullptr;
-    }
-}
-
-/// Whether it is `sizeof a / sizeof a[0]`, which is the same on every platform.
-bool is_array_length(const ASTContext& context, const BinaryOperator* operation) {
-    const auto* whole = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getLHS()->IgnoreParens());
-    const auto* part = dyn_cast<UnaryExprOrTypeTraitExpr>(operation->getRHS()->IgnoreParens());
-    return operation->getOpcode() == BO_Div && whole && part &&
-           context.hasSameUnqualifiedType(context.getBaseElementType(whole->getTypeOfArgument()),
-                                          context.getBaseElementType(part->getTypeOfArgument()));
-}
-
-std::optional<Opcode> opcode_of(BinaryOperatorKind kind) {
-    switch (kind) {
-        case BO_Add: return Opcode::Add;
-        case BO_Sub: return Opcode::Sub;
-        case BO_Mul: return Opcode::Mul;
-        case BO_Div: return Opcode::Div;
-        case BO_Rem: return Opcode::Rem;
-        case BO_And: return Opcode::And;
-        case BO_Or: return Opcode::Or;
-        case BO_Xor: return Opcode::Xor;
-        case BO_Shl: return Opcode::Shl;
-        case BO_Shr: return Opcode::Shr;
-        case BO_LT: return Opcode::Lt;
-        case BO_LE: return Opcode::Le;
-        case BO_GT: return Opcode::Gt;
-        case BO_GE: return Opcode::Ge;
-        case BO_EQ: return Opcode::Eq;
-        case BO_NE: return Opcode::Ne;
-        default: return std::nullopt;
     }
 }
 
@@ -91,6 +63,9 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
     if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) return conditional(choice, destination);
     if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(expression))
         return evaluate(initializer->getExpr(), destination);
+    if (const auto* block = dyn_cast<StmtExpr>(expression)) return statement_value(block, destination);
+    if (const auto* access = dyn_cast<MemberExpr>(expression); access && isa<FieldDecl>(access->getMemberDecl()))
+        return as_category(access, member(access), destination);
     if (destination) {
         build_object(expression, destination);
         return destination;
@@ -99,7 +74,9 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
         case Stmt::DeclRefExprClass: return reference(cast<DeclRefExpr>(expression));
         case Stmt::MemberExprClass: return member(cast<MemberExpr>(expression));
         case Stmt::UnaryOperatorClass: return unary(cast<UnaryOperator>(expression));
-        case Stmt::CXXThisExprClass: return this_;
+        case Stmt::CXXThisExprClass:
+            if (!this_) unsupported("'this' here");
+            return this_;
         case Stmt::OpaqueValueExprClass: return stand_ins_.at(cast<OpaqueValueExpr>(expression));
         case Stmt::ArrayInitIndexExprClass: return builder_.cast(array_index_, module_.types.size_type());
         case Stmt::CXXNewExprClass: return lower_new(cast<CXXNewExpr>(expression));
@@ -107,12 +84,19 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
         case Stmt::ArraySubscriptExprClass: {
             const auto* subscript = cast<ArraySubscriptExpr>(expression);
             Value* left = evaluate(subscript->getLHS());
-            return arithmetic(BO_Add, left, evaluate(subscript->getRHS()));
+            Value* right = evaluate(subscript->getRHS());
+            if (right->type->is_pointer()) std::swap(left, right);
+            return arithmetic(BO_Add, left, scaled(right, subscript->getBase()->getType()));
         }
         case Stmt::MaterializeTemporaryExprClass: {
             const auto* temporary = cast<MaterializeTemporaryExpr>(expression);
             return materialize(temporary->getSubExpr(),
                                temporary->getExtendingDecl() ? context_.locals : context_.temporaries);
+        }
+        case Stmt::CompoundLiteralExprClass: {
+            Value* address = slot(type_of(expression->getType()));
+            initialize(address, cast<CompoundLiteralExpr>(expression)->getInitializer());
+            return as_category(expression, address, nullptr);
         }
         case Stmt::InitListExprClass:
             if (cast<InitListExpr>(expression)->getNumInits() == 1)
@@ -129,9 +113,13 @@ ir::Value* FunctionLowering::evaluate_here(const Expr* expression, Value* destin
         case Stmt::GNUNullExprClass:
         case Stmt::SizeOfPackExprClass:
         case Stmt::TypeTraitExprClass:
+        case Stmt::ConceptSpecializationExprClass:
+        case Stmt::RequiresExprClass:
         case Stmt::CXXNoexceptExprClass: return require_constant(expression);
         case Stmt::UnaryExprOrTypeTraitExprClass:
             if (cast<UnaryExprOrTypeTraitExpr>(expression)->getKind() != UETT_SizeOf) unsupported("an alignment");
+            if (cast<UnaryExprOrTypeTraitExpr>(expression)->isArgumentType())
+                evaluate_lengths(cast<UnaryExprOrTypeTraitExpr>(expression)->getArgumentType());
             return size_of(cast<UnaryExprOrTypeTraitExpr>(expression)->getTypeOfArgument());
         case Stmt::CXXThrowExprClass: lower_throw(cast<CXXThrowExpr>(expression)); return nullptr;
         case Stmt::StringLiteralClass: return text_address(cast<StringLiteral>(expression));
@@ -154,7 +142,8 @@ void FunctionLowering::discard(const Expr* expression) {
 ir::Value* FunctionLowering::constant(const Expr* expression) {
     Expr::EvalResult result;
     const ir::Type* type = type_of(expression->getType());
-    if (!type->is_scalar() || !expression->EvaluateAsRValue(result, program_.context) || result.HasSideEffects)
+    if (!type->is_scalar() || type->is_function_number || !expression->EvaluateAsRValue(result, program_.context) ||
+        result.HasSideEffects)
         return nullptr;
     if (result.Val.isInt()) {
         const llvm::APSInt& number = result.Val.getInt();
@@ -188,7 +177,8 @@ void FunctionLowering::assign(Value* address, Value* value) {
 
 ir::Value* FunctionLowering::field(Value* object, const FieldDecl* declaration) {
     if (!object->type->element->is(ir::TypeKind::Record))
-        unsupported("a member of '" + ir::to_string(object->type->element) + "'");
+        unsupported("a member of '" + ir::to_string(object->type->element) + "'",
+                    declaration->getParent()->isUnion() ? "make the union a struct" : "");
     Value* address = builder_.field(object, TypeLowering::field_number(declaration));
     return declaration->getType()->isReferenceType() ? load(address) : address;
 }
@@ -209,84 +199,27 @@ ir::Value* FunctionLowering::read(const Expr* place) {
         choice && !isa<CXXThrowExpr>(choice->getTrueExpr()->IgnoreParens()) &&
         !isa<CXXThrowExpr>(choice->getFalseExpr()->IgnoreParens()))
         return builder_.choose(
-            evaluate(choice->getCond()), [&] { return read(choice->getTrueExpr()); },
+            truth_of(evaluate(choice->getCond())), [&] { return read(choice->getTrueExpr()); },
             [&] { return read(choice->getFalseExpr()); });
     if (const auto* name = dyn_cast<DeclRefExpr>(place); name && !variables_.contains(name->getDecl()))
         if (Value* value = constant(name)) return value;
     return load(evaluate(place));
 }
 
-ir::Value* FunctionLowering::unary(const UnaryOperator* operation) {
-    if (operation->getType()->isMemberPointerType()) unsupported("a pointer to a member");
-    Value* operand = evaluate(operation->getSubExpr());
-    if (operation->isIncrementDecrementOp()) {
-        Value* before = load(operand);
-        // Narrow integers are stepped as int, like any arithmetic on them.
-        const bool is_narrow = before->type->is_int() && before->type->bits < 32;
-        Value* wide = is_narrow ? builder_.cast(before, module_.types.int_type()) : before;
-        Value* one = module_.number(wide->type->is_pointer() ? module_.types.offset_type() : wide->type, 1);
-        assign(operand,
-               builder_.cast(arithmetic(operation->isIncrementOp() ? BO_Add : BO_Sub, wide, one), before->type));
-        return operation->isPrefix() ? operand : before;
-    }
-    switch (operation->getOpcode()) {
-        case UO_AddrOf:
-        case UO_Deref:
-        case UO_Plus:
-        case UO_Extension: return operand;
-        case UO_Minus: return builder_.negate(operand);
-        case UO_LNot: return builder_.invert(operand);
-        case UO_Not: return builder_.binary(Opcode::Xor, operand, module_.integer(operand->type, -1));
-        default: unsupported("the operator '" + UnaryOperator::getOpcodeStr(operation->getOpcode()).str() + "'");
-    }
-}
-
-ir::Value* FunctionLowering::arithmetic(BinaryOperatorKind kind, Value* left, Value* right) {
-    const std::optional<Opcode> code = opcode_of(kind);
-    if (!code) unsupported("the operator '" + BinaryOperator::getOpcodeStr(kind).str() + "'");
-    if (right->type->is_pointer() && kind == BO_Add) std::swap(left, right);
-    if (!left->type->is_pointer() || ir::is_comparison(*code)) return builder_.binary(*code, left, right);
-    if (right->type->is_pointer()) return builder_.binary(Opcode::Distance, left, right);
-    const ir::Type* offset = module_.types.offset_type();
-    if (kind == BO_Sub) return builder_.index(left, builder_.negate(builder_.cast(right, offset)));
-    return builder_.index(left, right->type->bits < 32 || right->type->is_enum ? builder_.cast(right, offset) : right);
-}
-
-ir::Value* FunctionLowering::binary(const BinaryOperator* operation, Value* destination) {
-    const BinaryOperatorKind kind = operation->getOpcode();
-    const auto right = [&] { return evaluate(operation->getRHS(), destination); };
-    if (operation->isAssignmentOp()) {
-        Value* value = right();
-        Value* address = evaluate(operation->getLHS());
-        if (const auto* compound = dyn_cast<CompoundAssignOperator>(operation)) {
-            Value* before = builder_.cast(load(address), type_of(compound->getComputationLHSType()));
-            value = builder_.cast(arithmetic(BinaryOperator::getOpForCompoundAssignment(kind), before, value),
-                                  address->type->element);
-        }
-        assign(address, value);
-        return address;
-    }
-    if (is_array_length(program_.context, operation)) return require_constant(operation);
-    Value* left = evaluate(operation->getLHS());
-    if (kind == BO_Comma) return right();
-    if (kind == BO_LAnd) return builder_.choose(left, right, [&] { return module_.boolean(false); });
-    if (kind == BO_LOr) return builder_.choose(left, [&] { return module_.boolean(true); }, right);
-    return arithmetic(kind, left, right());
-}
-
 /// Recognises what the `assert` macro expands to, so that it stays an `assert` that NDEBUG can switch off.
-bool FunctionLowering::lower_assertion(const ConditionalOperator* choice) {
-    const auto* failure = dyn_cast<CallExpr>(choice->getFalseExpr()->IgnoreParenImpCasts());
+bool FunctionLowering::lower_assertion(const Expr* holds, const Stmt* otherwise) {
+    const auto* expression = dyn_cast_or_null<Expr>(otherwise);
+    const auto* failure = expression ? dyn_cast<CallExpr>(expression->IgnoreParenImpCasts()) : nullptr;
     const FunctionDecl* callee = failure ? failure->getDirectCallee() : nullptr;
     if (!callee || !callee->getIdentifier() || callee->getName() != "__assert_fail") return false;
     const auto* text = dyn_cast<StringLiteral>(failure->getArg(0)->IgnoreParenImpCasts());
-    builder_.emit(Opcode::Assert, {evaluate(choice->getCond())})->text = quoted(text ? text->getString() : "");
+    builder_.emit(Opcode::Assert, {truth_of(evaluate(holds))})->text = quoted(text ? text->getString() : "");
     return true;
 }
 
 ir::Value* FunctionLowering::conditional(const ConditionalOperator* choice, Value* destination) {
-    if (lower_assertion(choice)) return nullptr;
-    Value* truth = evaluate(choice->getCond());
+    if (lower_assertion(choice->getCond(), choice->getFalseExpr())) return nullptr;
+    Value* truth = truth_of(evaluate(choice->getCond()));
     const auto arm = [&](const Expr* expression) {
         Value* value = evaluate(expression, destination);
         if (value || destination || choice->getType()->isVoidType()) return value;

@@ -2,11 +2,12 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Expr.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SetVector.h>
+#include <clang/Frontend/ASTUnit.h>
+#include <llvm/ADT/MapVector.h>
 
 #include <algorithm>
 
-#include "front/program.h"
+#include "front/linker.h"
 
 namespace adjoin::front {
 namespace {
@@ -14,16 +15,23 @@ namespace {
 using namespace clang;
 using Functions = std::vector<const FunctionDecl*>;
 
-void collect(const DeclContext* scope, llvm::SetVector<const FunctionDecl*>& found) {
-    for (const Decl* declaration : scope->decls()) {
-        const SourceManager& sources = declaration->getASTContext().getSourceManager();
-        if (declaration->isImplicit() || sources.isInSystemHeader(declaration->getLocation())) continue;
-        if (const FunctionDecl* function = declaration->getAsFunction()) {
-            if (!isa<CXXConstructorDecl, CXXDestructorDecl>(function)) found.insert(function->getCanonicalDecl());
-        } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
-            collect(cast<DeclContext>(declaration), found);
-        }
-    }
+/// Each function once, from the unit that defines it if there is one.
+Functions collect(const std::vector<Unit>& units) {
+    llvm::MapVector<std::string, const FunctionDecl*, std::map<std::string, unsigned>> found;
+    for (const Unit& unit : units)
+        for_each_declaration(unit.ast->getASTContext().getTranslationUnitDecl(), [&](const Decl* declaration) {
+            const FunctionDecl* function = declaration->getAsFunction();
+            if (!function || isa<CXXConstructorDecl, CXXDestructorDecl>(function)) return;
+            // A template, or a static function, in a header is seen by each unit that includes it.
+            const bool has_symbol = function->isExternallyVisible() && !function->isTemplated();
+            const FunctionDecl*& known =
+                found[has_symbol ? symbol_of(function)
+                                 : place_of(function->getCanonicalDecl()) + function->getType().getAsString()];
+            if (!known || (!known->isDefined() && function->isDefined())) known = function->getCanonicalDecl();
+        });
+    Functions all;
+    for (const auto& entry : found) all.push_back(entry.second);
+    return all;
 }
 
 /// The functions with exactly this name, or else those whose qualified name ends with it. A class names its operator().
@@ -56,22 +64,26 @@ Functions matching(const Functions& all, StringRef name) {
     throw ir::Error(error);
 }
 
-const FunctionDecl* probed_function(ASTContext& context, const std::string& name) {
-    const auto* probe = context.getTranslationUnitDecl()->lookup(&context.Idents.get(probe_name)).find_first<VarDecl>();
-    const auto* address = probe ? dyn_cast_or_null<UnaryOperator>(probe->getInit()->IgnoreParenImpCasts()) : nullptr;
-    const auto* function =
-        address ? dyn_cast_or_null<FunctionDecl>(address->getSubExpr()->getReferencedDeclOfCallee()) : nullptr;
-    if (!function) fail(ir::ErrorCode::UnknownFunction, "'" + name + "' is not a function", {});
-    return function;
+const FunctionDecl* probed_function(const std::vector<Unit>& units, const std::string& name) {
+    for (const Unit& unit : units) {
+        ASTContext& context = unit.ast->getASTContext();
+        const auto* probe =
+            context.getTranslationUnitDecl()->lookup(&context.Idents.get(probe_name)).find_first<VarDecl>();
+        const Expr* value = probe && !unit.probe_error ? probe->getInit() : nullptr;
+        const auto* address = value ? dyn_cast<UnaryOperator>(value->IgnoreParenImpCasts()) : nullptr;
+        if (const auto* function =
+                address ? dyn_cast_or_null<FunctionDecl>(address->getSubExpr()->getReferencedDeclOfCallee()) : nullptr)
+            return function;
+    }
+    if (const std::optional<ir::Error>& error = units.front().probe_error) throw ir::Error(*error);
+    fail(ir::ErrorCode::UnknownFunction, "'" + name + "' is not a function", {});
 }
 
 }  // namespace
 
-const FunctionDecl* find_function(ASTContext& context, const std::string& name) {
-    if (name.find('<') != std::string::npos) return probed_function(context, name);
-    llvm::SetVector<const FunctionDecl*> declared;
-    collect(context.getTranslationUnitDecl(), declared);
-    Functions all(declared.begin(), declared.end());
+const FunctionDecl* find_function(const std::vector<Unit>& units, const std::string& name) {
+    if (name.find('<') != std::string::npos) return probed_function(units, name);
+    Functions all = collect(units);
     const Functions found = matching(all, name);
     if (found.size() > 1) fail(ir::ErrorCode::AmbiguousFunction, "'" + name + "' names more than one function", found);
     if (found.empty()) {

@@ -41,6 +41,25 @@ const Expr* as_written(const Expr* expression) {
     }
 }
 
+bool is_vector_iterator(const CXXRecordDecl* record) {
+    return record && is_from_library(record) && !is_opaque_class(record) && record->getName() == "__normal_iterator";
+}
+
+bool is_lookup(const FunctionDecl* callee) {
+    const auto* method = dyn_cast<CXXMethodDecl>(callee);
+    return method && is_from_library(method) && method->getIdentifier() &&
+           llvm::is_contained({"find", "count", "contains", "at", "lower_bound", "upper_bound", "equal_range"},
+                              method->getName());
+}
+
+/// The exception that one of the library's own helpers throws, such as `__throw_out_of_range`; empty if it is none.
+std::string thrown_by(const FunctionDecl* callee) {
+    StringRef name = callee->getIdentifier() && callee->isInStdNamespace() ? callee->getName() : "";
+    if (!name.consume_front("__throw_")) return "";
+    name.consume_back("_fmt");
+    return name.ends_with("_error") || name == "out_of_range" || name == "invalid_argument" ? "std::" + name.str() : "";
+}
+
 bool can_write_through(QualType type) {
     return !type->getPointeeType().isNull() && !type->getPointeeType().isConstQualified();
 }
@@ -68,14 +87,15 @@ bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
     if (method && (method->isVirtual() || method->isTrivial() || method->isLambdaStaticInvoker() ||
                    !model_of(method->getParent()).empty()))
         return false;
-    return !program_.definition(callee) && !is_primitive(callee) && !is_lowered_builtin(callee);
+    return (!program_.definition(callee) || callee->isVariadic()) && !is_primitive(callee) &&
+           !is_lowered_builtin(callee);
 }
 
 std::string FunctionLowering::foreign_type(QualType type) {
     const ir::Type* lowered = type_of(type);
     program_.types.keep(lowered);
     const bool is_class = lowered->is(ir::TypeKind::Record) || lowered->is(ir::TypeKind::Opaque);
-    if (is_class && lowered->spelling.empty())
+    if (is_class && (lowered->spelling.empty() || lowered->is_private))
         unsupported("passing '" + lowered->name + "' to code that is not differentiated");
     return is_class ? lowered->spelling : program_.types.spell(type.getUnqualifiedType());
 }
@@ -118,7 +138,10 @@ std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* giv
         construction && !must_last &&
         (foreign.throws || (is_from_library(construction->getConstructor()) &&
                             !is_vector(construction->getConstructor()->getParent())))) {
-        foreign.runs_user_code = foreign.runs_user_code || !is_from_library(construction->getConstructor());
+        const CXXConstructorDecl* constructor = construction->getConstructor();
+        foreign.runs_user_code =
+            foreign.runs_user_code ||
+            !(is_from_library(constructor) || constructor->isImplicit() || constructor->hasTrivialBody());
         const std::string type = foreign_type(argument->getType());
         return type + "(" +
                foreign_list(foreign, {construction->getArgs(), construction->getNumArgs()},
@@ -131,6 +154,13 @@ std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* giv
         return foreign_call_text(foreign, inner);
 
     Value* value = evaluate(argument);
+    if (foreign.takes_pointers && is_vector_iterator(argument->getType()->getAsCXXRecordDecl()))
+        return foreign_operand(foreign, load(builder_.field(value, value->type->element->fields.size() - 1)),
+                               ir::Hole::Value);
+    if (foreign.only_compares && argument->getType()->isRealFloatingType()) {
+        value = argument->isGLValue() ? load(value) : value;
+        return foreign_operand(foreign, builder_.compute(Opcode::Detach, {value}, value->type), ir::Hole::Value);
+    }
     const bool is_writable = can_write_through(parameter);
     if (argument->getType()->isScalarType() &&
         !(argument->isGLValue() && is_writable && parameter->isLValueReferenceType())) {
@@ -200,6 +230,8 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     foreign.runs_user_code =
         foreign.runs_user_code || foreign.lacks_body || (method && may_call_user_code(method->getParent()));
     foreign.may_throw = foreign.may_throw || may_throw(callee);
+    foreign.takes_pointers = is_from_library(callee) && method;
+    if (!is_from_library(callee)) program_.linker.named.insert(callee);
     if (method) program_.types.name_through(method->getParent(), call->getType());
     llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
     const auto* member_call = dyn_cast<CXXMemberCallExpr>(call);
@@ -239,7 +271,10 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
     if (isa<CXXConversionDecl>(callee)) return "static_cast<" + foreign_type(call->getType()) + ">(" + first + ")";
     first += "." + foreign_name(call);
-    return first + "(" + foreign_list(foreign, arguments, callee) + ")";
+    foreign.only_compares = is_lookup(callee);
+    const std::string list = foreign_list(foreign, arguments, callee);
+    foreign.only_compares = false;
+    return first + "(" + list + ")";
 }
 
 ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string& text, const ir::Type* result) {
@@ -252,8 +287,33 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     return op;
 }
 
+ir::Value* FunctionLowering::call_by_name(const FunctionDecl* callee, const ir::Values& arguments) {
+    const auto is_number = [](const Value* value) { return value->type->is_int() || value->type->is_float(); };
+    if (!is_nameable(callee) || !callee->getReturnType()->isArithmeticType() || !llvm::all_of(arguments, is_number))
+        return call_function(callee, arguments);
+    Foreign foreign;
+    foreign.callee = qualified_name(callee);
+    foreign.runs_user_code = foreign.lacks_body = !is_from_library(callee);
+    foreign.may_throw = may_throw(callee);
+    if (foreign.lacks_body) program_.linker.named.insert(callee);
+    std::string list;
+    for (Value* argument : arguments)
+        list += (list.empty() ? "" : ", ") + foreign_operand(foreign, argument, ir::Hole::Value);
+    return emit_foreign(foreign, "::" + foreign.callee + "(" + list + ")", type_of(callee->getReturnType()))->result();
+}
+
 ir::Value* FunctionLowering::call_foreign(const CallExpr* call, Value* destination) {
     Foreign foreign;
+    if (const std::string exception = thrown_by(call->getDirectCallee());
+        !exception.empty() && call->getNumArgs() > 0 && call->getArg(0)->getType()->isPointerType()) {
+        foreign.throws = true;
+        foreign.callee = "throw";
+        emit_foreign(
+            foreign,
+            "throw " + exception + "(" + foreign_operand(foreign, evaluate(call->getArg(0)), ir::Hole::Value) + ")",
+            nullptr);
+        return nullptr;
+    }
     if (destination) {
         const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
         const std::string text = foreign_call_text(foreign, call);
@@ -284,6 +344,7 @@ void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, V
     Foreign foreign;
     foreign.callee = qualified_name(construction->getConstructor());
     foreign.may_throw = may_throw(construction->getConstructor());
+    foreign.takes_pointers = true;
     foreign.runs_user_code = may_call_user_code(construction->getConstructor()->getParent());
     const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
     const std::string list =

@@ -21,9 +21,13 @@ struct Request {
     /// The folder with compile_commands.json; empty if there is none.
     std::string build_folder;
     std::vector<std::string> compiler_flags;
+    /// The header that will declare the derivatives, if they are to be compiled apart. See Note [Separate units].
+    std::string declarations;
 };
 
-/// Parsed sources and the function chosen in them. Both members throw ir::Error.
+bool is_source_file(const std::string& path);
+
+/// Parsed sources and the function chosen in them. All members throw ir::Error.
 class Source {
 public:
     explicit Source(Request request);
@@ -33,6 +37,8 @@ public:
 
     /// Lowers the function, and all that it reaches, into an empty module.
     void lower(ir::Module& module) const;
+    /// Parses what was generated apart from its sources, as if it stood at `path`.
+    void check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const;
 
 private:
     struct Parsed;

@@ -22,6 +22,7 @@ bool needs_its_scope(const Stmt* statement) {
     const auto is_scoped = [](const Decl* declared) {
         const auto* variable = dyn_cast<VarDecl>(declared);
         return variable && (variable->getType()->isReferenceType() || isa<DecompositionDecl>(variable) ||
+                            variable->getType()->isVariablyModifiedType() ||
                             variable->getType().isDestructedType() != QualType::DK_none);
     };
     return isa_and_nonnull<DeclStmt>(statement) && llvm::any_of(cast<DeclStmt>(statement)->decls(), is_scoped);
@@ -29,7 +30,8 @@ bool needs_its_scope(const Stmt* statement) {
 
 void FunctionLowering::lower_goto(const GotoStmt* jump) {
     const auto flag = context_.labels.find(jump->getLabel());
-    if (flag == context_.labels.end()) unsupported("a 'goto' into a nested statement");
+    if (flag == context_.labels.end())
+        unsupported("a 'goto' into a nested statement", "put the label in an enclosing block");
     leave(flag->second);
 }
 

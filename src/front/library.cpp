@@ -29,33 +29,24 @@ bool is_opaque(QualType type) {
     return is_opaque_class(type->isPointerType() ? type->getPointeeCXXRecordDecl() : type->getAsCXXRecordDecl());
 }
 
-bool holds_floats(QualType type, std::set<const Type*>& seen);
-
-bool holds_floats(const TemplateArgument& argument, std::set<const Type*>& seen) {
-    if (argument.getKind() == TemplateArgument::Type) return holds_floats(argument.getAsType(), seen);
-    return argument.getKind() == TemplateArgument::Pack &&
-           llvm::any_of(argument.pack_elements(),
-                        [&](const TemplateArgument& each) { return holds_floats(each, seen); });
-}
-
 bool holds_floats(QualType type, std::set<const Type*>& seen) {
     type = type.getCanonicalType();
     if (type->hasFloatingRepresentation()) return true;
     if (!seen.insert(type.getTypePtr()).second) return false;
     if (type->isArrayType()) return holds_floats(type->castAsArrayTypeUnsafe()->getElementType(), seen);
     if (!type->getPointeeType().isNull()) return holds_floats(type->getPointeeType(), seen);
-    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    const RecordDecl* record = type->getAsRecordDecl();
     if (!record) return false;
     if (is_from_library(record) && is_one_of(header_of(record), {"random", "chrono"})) return false;
     if (isa<ClassTemplateSpecializationDecl>(record) && is_from_library(record) &&
-        llvm::any_of(arguments_of(record).asArray(),
-                     [&](const TemplateArgument& each) { return holds_floats(each, seen); }))
+        llvm::any_of(type_arguments(cast<CXXRecordDecl>(record)),
+                     [&](QualType each) { return holds_floats(each, seen); }))
         return true;
     record = record->getDefinition();
     if (!record || (is_from_library(record) && record->isInStdNamespace())) return false;
     return llvm::any_of(record->fields(),
                         [&](const FieldDecl* field) { return holds_floats(field->getType(), seen); }) ||
-           llvm::any_of(record->bases(),
+           llvm::any_of(bases_of(record),
                         [&](const CXXBaseSpecifier& base) { return holds_floats(base.getType(), seen); });
 }
 
@@ -112,8 +103,9 @@ std::string model_of(const CXXRecordDecl* record) {
     return is_standard(record, "optional") ? "optional" : "";
 }
 
-bool is_opaque_class(const CXXRecordDecl* record) {
-    if (!record || !is_from_library(record) || record->isLambda() || !model_of(record).empty()) return false;
+bool is_opaque_class(const RecordDecl* record) {
+    if (!record || !is_from_library(record) || record->isLambda() || !model_of(dyn_cast<CXXRecordDecl>(record)).empty())
+        return false;
     if (!is_in_standard_library(record)) return is_reserved(record->getName());
     // An iterator belongs with its container.
     if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
@@ -150,7 +142,12 @@ bool is_opaque_class(const CXXRecordDecl* record) {
                                           "ranges_util",
                                           "compare",
                                           "concepts",
-                                          "uses_allocator"});
+                                          "uses_allocator",
+                                          "functional",
+                                          "ranges",
+                                          "stl_heap",
+                                          "stl_numeric",
+                                          "numeric"});
 }
 
 bool holds_floats(QualType type) {

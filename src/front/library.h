@@ -26,7 +26,7 @@ llvm::ArrayRef<clang::CXXBaseSpecifier> bases_of(const clang::RecordDecl* record
 /// Strings, streams, random generators, node containers and the like are never looked into. Generated
 /// code holds the real object and makes the user's own calls on it, as `foreign` operations. That is
 /// right as long as no derivative passes through them, which the activity analysis checks.
-bool is_opaque_class(const clang::CXXRecordDecl* record);
+bool is_opaque_class(const clang::RecordDecl* record);
 /// Whether an object of an opaque type can hold floating values that a derivative might pass through.
 bool holds_floats(clang::QualType type);
 /// Whether an opaque class has been given code of the user's to run, such as a comparison or an element's constructor.

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "front/program.h"
+#include "front/linker.h"
 #include "ir/builder.h"
 
 namespace adjoin::front {
@@ -22,6 +22,9 @@ const clang::FunctionDecl* callee_behind(const clang::FunctionDecl* function);
 /// Whether an argument is one of the standard library's empty markers, such as `nullopt_t`.
 bool is_tag(const clang::Expr* argument, llvm::StringRef name);
 const clang::Expr* without_void_cast(const clang::Expr* pointer);
+bool is_allocator(llvm::StringRef name);
+/// The name of a builtin or a library function, without `__builtin_`.
+llvm::StringRef plain_name(const clang::FunctionDecl* function);
 /// Whether the first statement has a label, or jumps to a label among the statements.
 bool starts_labelled_part(llvm::ArrayRef<const clang::Stmt*> statements);
 /// Whether it declares a reference, or an object with a destructor, so that later statements must be nested with it.
@@ -76,6 +79,10 @@ private:
         bool copies_arguments = false;
         /// The next argument must be evaluated by itself, not inside the text.
         bool keeps_order = false;
+        /// Its arguments are only compared with keys, so no derivative passes from them.
+        bool only_compares = false;
+        /// It returns no iterator, so a pointer does as well as one.
+        bool takes_pointers = false;
     };
     struct Loop {
         const Expr* condition = nullptr;
@@ -119,7 +126,7 @@ private:
     Value* still_running();
     Value* condition(const Expr* expression);
 
-    // expressions.cpp, conversions.cpp and variables.cpp
+    // expressions.cpp, operators.cpp, conversions.cpp and variables.cpp
     /// Gives the address of a glvalue or the value of a scalar. An object is built at `destination`, or
     /// in a temporary, and its address is given.
     Value* evaluate(const Expr* expression, Value* destination = nullptr);
@@ -134,7 +141,7 @@ private:
     Value* reinterpret(const clang::CastExpr* cast);
     Value* text_address(const clang::StringLiteral* literal);
     Value* static_address(const clang::VarDecl* variable);
-    bool lower_assertion(const clang::ConditionalOperator* choice);
+    bool lower_assertion(const Expr* holds, const Stmt* otherwise);
     void discard(const Expr* expression);
     Value* to_base(const clang::CastExpr* cast);
     Value* unary(const clang::UnaryOperator* operation);
@@ -147,7 +154,24 @@ private:
     void assign(Value* address, Value* value);
     const ir::Type* type_of(QualType type) { return program_.types.lower(type); }
     [[noreturn]] void refuse(const std::string& message, ir::ErrorCode code = ir::ErrorCode::Unsupported) const;
-    [[noreturn]] void unsupported(const std::string& what) const { refuse(what + " is not supported"); }
+    [[noreturn]] void unsupported(const std::string& what, const std::string& instead = "") const {
+        refuse(what + " is not supported" + (instead.empty() ? "" : "; " + instead));
+    }
+    Value* truth_of(Value* value);
+    Value* assignment(const clang::BinaryOperator* operation, Value* destination);
+    Value* compare_three_ways(const clang::BinaryOperator* operation, Value* destination);
+    Value* through_member_pointer(const clang::BinaryOperator* operation);
+    Value* statement_value(const clang::StmtExpr* block, Value* destination);
+    /// C gives a value where C++ gives a place.
+    Value* as_category(const Expr* expression, Value* address, Value* destination);
+
+    // arrays.cpp
+    void evaluate_lengths(QualType type);
+    /// How many of its lowered type an array of open length has; 1 for any other type.
+    Value* flat_length(QualType type);
+    /// An amount that is added to a pointer, in elements of its lowered type.
+    Value* scaled(Value* amount, QualType pointer);
+    void declare_array(const clang::VarDecl* variable);
 
     // objects.cpp
     Value* slot(const ir::Type* type, const std::string& name = "");
@@ -188,15 +212,23 @@ private:
     Value* call_builtin(const clang::CallExpr* call, const clang::FunctionDecl* callee);
     Value* call_math(const clang::CallExpr* call, llvm::StringRef name);
     Value* call_classifier(const clang::CallExpr* call, llvm::StringRef name);
+    Value* call_extension(const clang::CallExpr* call, llvm::StringRef name);
+    Value* call_for_integer(const std::string& function, const ir::Values& arguments, const ir::Type* result);
+
+    // memory.cpp
     Value* call_memory(const clang::CallExpr* call, llvm::StringRef name);
-    Value* allocate_bytes(const clang::CallExpr* call, QualType element);
+    Value* allocate_bytes(const clang::CallExpr* call, llvm::StringRef name, QualType element);
+    Value* copy_bytes(const clang::CallExpr* call, llvm::StringRef name);
+    Value* fill_bytes(const clang::CallExpr* call);
+    void copy_elements(Value* to, Value* from, Value* count);
     std::pair<Value*, QualType> elements_at(const Expr* pointer);
-    Value* count_elements(const Expr* size, QualType element);
+    Value* count_elements(const Expr* size, Value* each, const ir::Type* element);
     Value* size_of(QualType type);
 
     // foreign.cpp
     bool is_foreign(const clang::FunctionDecl* callee);
     Value* call_foreign(const clang::CallExpr* call, Value* destination);
+    Value* call_by_name(const clang::FunctionDecl* callee, const ir::Values& arguments);
     void construct_foreign(const clang::CXXConstructExpr* construction, Value* destination);
     /// Calls a function of the runtime on an opaque object, and a second one if there is one.
     void call_runtime(const std::string& function, Value* target, Value* source);
@@ -213,7 +245,7 @@ private:
     std::string foreign_type(QualType type);
 
     // dispatch.cpp
-    Value* call_dispatcher(const Dispatcher& wanted, ir::Values arguments);
+    Value* call_dispatcher(Dispatcher wanted, QualType type, ir::Values arguments);
     Value* call_overrider(const Dispatcher& dispatcher, const clang::CXXRecordDecl* record);
     Value* call_target(const clang::FunctionDecl* target);
     /// Marks `this` as an object of the class, as its constructors and destructor do.
@@ -252,6 +284,10 @@ private:
     /// The address of each variable; for a reference, of what it refers to.
     std::map<const clang::ValueDecl*, Value*> variables_;
     std::map<const clang::OpaqueValueExpr*, Value*> stand_ins_;
+    /// See Note [Variable-length arrays].
+    std::map<const Expr*, Value*> lengths_;
+    /// For a variable that is built in the place of the result, the flag of its cleanup.
+    std::map<const clang::VarDecl*, Value*> returned_in_place_;
 };
 
 }  // namespace adjoin::front

@@ -273,6 +273,27 @@ template <class P, class T> void shared_construct(P& p, T* object) {
     adjoin_model::pointer(p) = object;
     adjoin_model::control(p) = new Owner<T>(object);
 }
+template <class T, class D> struct Deleting final : Control {
+    T* object;
+    D deleter;
+    Deleting(T* owned, D given) : object(owned), deleter(static_cast<D&&>(given)) {}
+    void dispose() override {
+        deleter(object);
+        delete this;
+    }
+};
+template <class P, class T, class D> void shared_construct(P& p, T* object, D deleter) {
+    adjoin_model::pointer(p) = object;
+    adjoin_model::control(p) = new Deleting<T, D>(object, static_cast<D&&>(deleter));
+}
+template <class P, class U, class = typename U::deleter_type, class = void, class = void> void shared_construct(P& p, U&& unique) {
+    if (unique) adjoin_model::shared_construct(p, unique.release(), unique.get_deleter());
+    else adjoin_model::shared_construct(p);
+}
+template <class P, class Q, class = decltype(Q().use_count())> void shared_construct(P& p, const Q& owner, Pointee<P>* object) {
+    adjoin_model::pointer(p) = object;
+    if (Control* shared = adjoin_model::control(p) = adjoin_model::control(owner)) ++shared->owners;
+}
 template <class P, class Q, class = decltype(Q().use_count())> void shared_construct(P& p, const Q& other) {
     adjoin_model::pointer(p) = adjoin_model::pointer(other);
     if (Control* shared = adjoin_model::control(p) = adjoin_model::control(other)) ++shared->owners;
@@ -445,11 +466,20 @@ template <class Z> Z complex_std_pow(const Z& z, const Z& power) {
 }
 template <class Z> Z complex_std_pow(const Z& z, const Element<Z>& power) { return adjoin_model::complex_std_pow(z, Z(power)); }
 
-template <class It, class Less> void merge_sort(It first, size count, Less& less) {
-    if (count < 2) return;
-    const size half = count / 2;
-    adjoin_model::merge_sort(first, half, less);
-    adjoin_model::merge_sort(first + half, count - half, less);
+template <class Z> Z complex_std_asinh(const Z& z) { return z.real() < 0 ? -asinh(-z) : log(z + sqrt(z * z + Element<Z>(1))); }
+template <class Z> Z complex_std_asin(const Z& z) { return Z(0, -1) * asinh(Z(-z.imag(), z.real())); }
+template <class Z> Z complex_std_acos(const Z& z) { return Element<Z>(1.570796326794896619231321691639751442L) - asin(z); }
+template <class Z> Z complex_std_acosh(const Z& z) { return log(z + sqrt(z + Element<Z>(1)) * sqrt(z - Element<Z>(1))); }
+template <class Z> Z complex_std_atanh(const Z& z) { return (log(Element<Z>(1) + z) - log(Element<Z>(1) - z)) / Element<Z>(2); }
+template <class Z> Z complex_std_atan(const Z& z) { return Z(0, -1) * atanh(Z(-z.imag(), z.real())); }
+
+// The library returns an end as it is where that is exact, which would lose the other derivatives there.
+template <class A, class B, class T, class R = decltype(A() * B() * T() * 1.0f)> R std_lerp(A a, B b, T t) {
+    if ((a <= 0 && b >= 0) || (a >= 0 && b <= 0)) return t * R(b) + (1 - t) * R(a);
+    return t == 1 ? b + (t - 1) * (R(b) - a) : a + t * (R(b) - a);
+}
+
+template <class It, class Less> void merge_halves(It first, size half, size count, Less& less) {
     using T = typename Bare<decltype(*first)>::type;
     T* left = primitive::reserve<T>(half);
     for (size i = 0; i < half; ++i) adjoin_model::make(left + i, static_cast<T&&>(first[i]));
@@ -460,11 +490,43 @@ template <class It, class Less> void merge_sort(It first, size count, Less& less
     adjoin_model::destroy(left, 0, half);
     __builtin_free(left);
 }
+template <class It, class Less> void merge_sort(It first, size count, Less& less) {
+    if (count < 2) return;
+    const size half = count / 2;
+    adjoin_model::merge_sort(first, half, less);
+    adjoin_model::merge_sort(first + half, count - half, less);
+    adjoin_model::merge_halves(first, half, count, less);
+}
 struct Ascending {
     template <class T> bool operator()(const T& a, const T& b) const { return a < b; }
 };
 template <class It, class Less = Ascending> void std_stable_sort(It first, It last, Less less = Less()) { adjoin_model::merge_sort(first, last - first, less); }
 
+template <class It, class Less = Ascending> void std_inplace_merge(It first, It middle, It last, Less less = Less()) {
+    adjoin_model::merge_halves(first, middle - first, last - first, less);
+}
+template <class It, class Test> It std_stable_partition(It first, It last, Test test) {
+    using T = typename Bare<decltype(*first)>::type;
+    T* rest = primitive::reserve<T>(last - first);
+    size count = 0;
+    for (It each = first; each != last; ++each) {
+        if (!test(*each)) adjoin_model::make(rest + count++, static_cast<T&&>(*each));
+        else if (count > 0) *first++ = static_cast<T&&>(*each);
+        else ++first;
+    }
+    for (size i = 0; i < count; ++i) first[i] = static_cast<T&&>(rest[i]);
+    adjoin_model::destroy(rest, 0, count);
+    __builtin_free(rest);
+    return first;
+}
+
+template <class In, class T> T* std_uninitialized_copy(In first, In last, T* to) {
+    for (; first != last; ++first) adjoin_model::make(to++, *first);
+    return to;
+}
+template <class T, class U> void std_uninitialized_fill(T* first, T* last, const U& value) {
+    for (; first != last; ++first) adjoin_model::make(first, value);
+}
 template <class In, class Out> Out std_copy(In first, In last, Out to) {
     for (; first != last; ++first, (void)++to) *to = *first;
     return to;

@@ -111,6 +111,10 @@ void FunctionLowering::build_object(const Expr* expression, Value* destination) 
             if (list->isStringLiteralInit()) return build_object(list->getInit(0)->IgnoreParenImpCasts(), destination);
             return initialize_parts(type, list->inits(), list->getArrayFiller(), destination);
         }
+        case Stmt::CXXParenListInitExprClass: {
+            const auto* list = cast<CXXParenListInitExpr>(expression);
+            return initialize_parts(type, list->getInitExprs(), list->getArrayFiller(), destination);
+        }
         case Stmt::StringLiteralClass: {
             const auto* literal = cast<StringLiteral>(expression);
             Value* first = builder_.decay(destination);
@@ -215,6 +219,7 @@ void FunctionLowering::abandon_members(const std::vector<Cleanup>& members) {
 }
 
 void FunctionLowering::destroy(Value* address, QualType type) {
+    if (has_open_length(type)) builder_.emit(Opcode::Free, {address});
     if (type.isDestructedType() == QualType::DK_none) return;
     if (const ConstantArrayType* array = program_.context.getAsConstantArrayType(type)) {
         const std::int64_t length = array->getSExtSize();
@@ -258,7 +263,8 @@ ir::Value* FunctionLowering::lower_new(const CXXNewExpr* creation) {
     const FunctionDecl* allocator = creation->getOperatorNew();
     if (!allocator->isImplicit() && !program_.context.getSourceManager().isInSystemHeader(allocator->getLocation()))
         unsupported("a user's 'operator new'");
-    if (const unsigned count = creation->getNumPlacementArgs()) {
+    if (const unsigned count = creation->getNumPlacementArgs();
+        count > 0 && !is_tag(creation->getPlacementArg(0), "nothrow_t")) {
         const Expr* place = without_void_cast(creation->getPlacementArg(count - 1));
         if (creation->isArray() || type_of(place->getType()) != pointer || !place->isPRValue())
             unsupported("this placement 'new'");
@@ -295,18 +301,21 @@ void FunctionLowering::lower_delete(const CXXDeleteExpr* deletion) {
         destructor && destructor->isVirtual() && !deletion->isArrayForm()) {
         Value* object = evaluate(deletion->getArgument());
         builder_.if_then(builder_.binary(Opcode::Ne, object, module_.zero(object->type)), [&] {
-            call_dispatcher({.method = destructor->getCanonicalDecl(), .type = destructor->getType(), .deletes = true},
-                            {object});
+            call_dispatcher({.method = destructor, .signature = "", .deletes = true}, destructor->getType(), {object});
         });
         return;
     }
-    if (deletion->isArrayForm() && type.isDestructedType() != QualType::DK_none)
-        unsupported("'delete[]' of objects with destructors");
+
     if (isa<CXXMethodDecl>(deletion->getOperatorDelete())) unsupported("a user's 'operator delete'");
     Value* address = evaluate(deletion->getArgument());
     if (type.isDestructedType() != QualType::DK_none)
-        builder_.if_then(builder_.binary(Opcode::Ne, address, module_.zero(address->type)),
-                         [&] { destroy(address, type); });
+        builder_.if_then(builder_.binary(Opcode::Ne, address, module_.zero(address->type)), [&] {
+            if (!deletion->isArrayForm()) return destroy(address, type);
+            Value* count = builder_.emit(Opcode::CountOf, {address}, module_.types.size_type())->result();
+            builder_.for_each(module_.zero(count->type), count, [&](Value* i) {
+                destroy(builder_.index(address, builder_.sub(builder_.offset(count, -1), i)), type);
+            });
+        });
     builder_.emit(Opcode::Free, {address});
 }
 

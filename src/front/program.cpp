@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "front/constants.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -31,6 +32,8 @@ std::string display_name(const FunctionDecl* function) {
     StringRef model = name;
     if (!model.consume_front("adjoin_model::")) return name;
     const auto [owner, member] = model.split('_');
+    // The models' own helpers mean nothing to a user.
+    if (!llvm::is_contained({"std", "into", "vector", "shared", "optional", "complex"}, owner)) return "";
     if (owner == "std" || owner == "into" || member.starts_with("std_"))
         return "std::" + model.substr(model.rfind("std_") == StringRef::npos ? 5 : model.rfind("std_") + 4).str();
     return "std::" + (owner == "shared" ? "shared_ptr" : owner.str()) +
@@ -60,12 +63,23 @@ NamespaceDecl* find_models(ASTContext& context) {
     return context.getTranslationUnitDecl()->lookup(&context.Idents.get("adjoin_model")).find_first<NamespaceDecl>();
 }
 
-Program::Program(Sema& semantics, ir::Module& into)
-    : sema(semantics),
+Program::Program(Sema& semantics, std::vector<SourceLocation> excused, Linker& all)
+    : linker(all),
+      sema(semantics),
       context(semantics.getASTContext()),
-      module(into),
-      types(context, into.types),
-      models_(find_models(context)) {}
+      module(all.module),
+      types(context, all),
+      unsequenced(module.warnings),
+      models_(find_models(context)),
+      excused_(std::move(excused)) {}
+
+bool Program::is_damaged(const FunctionDecl* function) const {
+    const SourceManager& sources = context.getSourceManager();
+    const CharSourceRange range = sources.getExpansionRange(function->getSourceRange());
+    return llvm::any_of(excused_, [&](SourceLocation where) {
+        return sources.isPointWithin(sources.getExpansionLoc(where), range.getBegin(), range.getEnd());
+    });
+}
 
 const ir::Origin* Program::origin(SourceLocation where, const FunctionDecl* in) {
     const ir::Origin*& known = origins_[{where, in}];
@@ -79,6 +93,7 @@ const ir::Origin* Program::origin(SourceLocation where, const FunctionDecl* in) 
 }
 
 ir::Function* Program::function(const FunctionDecl* definition) {
+    if (&definition->getASTContext() != &context) return linker.owner(definition).function(definition);
     ir::Function*& lowered = functions_[definition];
     if (lowered) return lowered;
     lowered = module.add_function(identifier_of(definition), origin(definition->getLocation(), definition));
@@ -103,43 +118,37 @@ ir::Function* Program::function(const FunctionDecl* definition) {
     return lowered;
 }
 
+bool Program::is_fixed(const VarDecl* variable) {
+    const auto [entry, is_new] = fixed_.try_emplace(variable);
+    if (is_new) entry->second = never_changes(variable);
+    return entry->second;
+}
+
 void Program::request_constant(const VarDecl* variable, const FunctionDecl* user) {
-    if (std::ranges::find(constants_, variable, &Constant::variable) != constants_.end()) return;
-    constants_.push_back(
-        {variable, user,
+    const std::string key = static_key(variable);
+    for (const Program& each : linker.programs())
+        if (std::ranges::find(each.constants, key, &Constant::key) != each.constants.end()) return;
+    constants.push_back(
+        {variable, key, user,
          module.add_function("initialize_" + name_hint(variable), origin(variable->getLocation(), user))});
 }
 
-void Program::initialize_constants() {
-    // One constant may be made from an earlier one.
-    std::ranges::sort(constants_, [&](const Constant& a, const Constant& b) {
-        const SourceLocation first = a.variable->getLocation();
-        const SourceLocation second = b.variable->getLocation();
-        return first == second ? a.variable->getID() < b.variable->getID()
-                               : context.getSourceManager().isBeforeInTranslationUnit(first, second);
-    });
-    ir::Block* body = module.entry.function->body;
-    for (const Constant& constant : constants_)
-        ir::Builder(module, body).emit(ir::Opcode::Call, {})->callee = constant.initializer;
-    std::ranges::rotate(body->ops, body->ops.end() - static_cast<std::ptrdiff_t>(constants_.size()));
-}
-
-void Program::lower_pending() {
-    for (std::size_t initialized = 0; !pending_.empty() || initialized < constants_.size();) {
+bool Program::lower_pending() {
+    const bool has_work = !pending_.empty() || initialized_ < constants.size();
+    while (!pending_.empty() || initialized_ < constants.size()) {
         if (pending_.empty()) {
-            const Constant constant = constants_[initialized++];
+            const Constant constant = constants[initialized_++];
             FunctionLowering(*this, constant.user, constant.initializer).run_initializer(constant.variable);
         } else {
             FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
             pending_.pop_front();
         }
-        if (pending_.empty()) request_targets();
     }
-    for (const Dispatcher& each : dispatchers_) FunctionLowering(*this, nullptr, each.function).run_dispatcher(each);
-    initialize_constants();
+    return has_work;
 }
 
 const FunctionDecl* Program::definition(const FunctionDecl* declaration) {
+    if (&declaration->getASTContext() != &context) return linker.owner(declaration).definition(declaration);
     if (!declaration->isDefined() && declaration->isImplicitlyInstantiable()) {
         // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): instantiation completes the declaration.
         sema.InstantiateFunctionDefinition(declaration->getLocation(), const_cast<FunctionDecl*>(declaration), true);
@@ -147,14 +156,17 @@ const FunctionDecl* Program::definition(const FunctionDecl* declaration) {
     }
     const FunctionDecl* found = nullptr;
     if (declaration->hasBody(found)) return found->isInvalidDecl() ? nullptr : found;
-    return isa<CXXDestructorDecl>(declaration) && declaration->isDefaulted() ? declaration : nullptr;
+    return isa<CXXDestructorDecl>(declaration) && declaration->isDefaulted() ? declaration
+                                                                             : linker.find_definition(declaration);
 }
 
-bool Program::has_model(const std::string& name) const { return !models_->lookup(&context.Idents.get(name)).empty(); }
+bool Program::has_model(const std::string& name) const {
+    return models_ && !models_->lookup(&context.Idents.get(name)).empty();
+}
 
 const Expr* Program::call_model(const std::string& name, llvm::ArrayRef<const Expr*> arguments, SourceLocation where) {
     LookupResult overloads(sema, &context.Idents.get(name), where, Sema::LookupOrdinaryName);
-    if (!sema.LookupQualifiedName(overloads, models_)) return nullptr;
+    if (!models_ || !sema.LookupQualifiedName(overloads, models_)) return nullptr;
     const Sema::SFINAETrap trap(sema);
     const ExprResult callee = sema.BuildDeclarationNameExpr(CXXScopeSpec(), overloads, false);
     llvm::SmallVector<Expr*> passed;

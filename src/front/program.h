@@ -3,11 +3,14 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <deque>
 #include <map>
 
 #include "front/front.h"
+#include "front/naming.h"
+#include "front/unsequenced.h"
 #include "ir/ir.h"
 
 namespace clang {
@@ -16,9 +19,26 @@ class Sema;
 
 namespace adjoin::front {
 
+class Linker;
+struct Unit;
+
+/// The classes of all units.
+struct SharedTypes {
+    /// By a name that every unit agrees on.
+    std::map<std::string, ir::Type*> declared;
+    std::map<const ir::Type*, ir::Type*> records;
+    std::map<const ir::Type*, const clang::RecordDecl*> sources;
+    std::vector<const ir::Type*> in_order;
+    /// Those whose size is taken.
+    std::set<const ir::Type*> measured;
+    /// A `void*` can come from outside, so what it is cast to must be the user's own type.
+    bool keeps_void = false;
+    bool names_enumeration = false;
+};
+
 class TypeLowering {
 public:
-    TypeLowering(clang::ASTContext& context, ir::Types& types) : context_(context), types_(types) {}
+    TypeLowering(clang::ASTContext& context, Linker& linker);
 
     /// References become pointers. What the IR cannot describe becomes an opaque type.
     const ir::Type* lower(clang::QualType type);
@@ -29,9 +49,7 @@ public:
 
     /// Gives a library's type the public name that a member typedef of `owner` has for it, such as `iterator`.
     void name_through(const clang::CXXRecordDecl* owner, clang::QualType type);
-    /// Whether a `void*` can come from outside, so that what it is cast to must be the user's own type.
-    bool keeps_void() const { return keeps_void_; }
-    void note_downcast(const ir::Type* base) { records_.at(base)->leads_to_derived = true; }
+    void note_downcast(const ir::Type* base) { shared_.records.at(base)->leads_to_derived = true; }
     /// Gives an unnamed class a name by way of a variable that has it.
     void name_through(const clang::VarDecl* variable);
 
@@ -39,87 +57,83 @@ public:
     static std::size_t base_number(const clang::CXXRecordDecl* derived, const clang::CXXRecordDecl* base);
 
 private:
-    const ir::Type* lower_record(const clang::CXXRecordDecl* record);
+    const ir::Type* lower_record(const clang::RecordDecl* record);
+    void lay_out(const clang::RecordDecl* record, ir::Type* lowered);
+    const ir::Type* lower_enumeration(const clang::EnumDecl* enumeration);
+    /// Where the IR's type for a class or an opaque type is kept; null until it is made.
+    ir::Type*& entry(clang::QualType type);
     void lay_out_model(const clang::CXXRecordDecl* record, ir::Type* lowered);
     std::string global_spelling(clang::QualType type) const;
     ir::Field lower_field(const clang::FieldDecl* field);
     const ir::Type* opaque(clang::QualType type);
 
-    bool keeps_void_ = false;
     clang::ASTContext& context_;
+    Linker& linker_;
+    SharedTypes& shared_;
     ir::Types& types_;
-    std::map<const clang::Type*, ir::Type*> declared_;
-    std::map<const ir::Type*, ir::Type*> records_;
+    std::map<const clang::Type*, ir::Type**> entries_;
 };
 
 /// Whether `const` appears anywhere in a type, outside records.
 bool mentions_const(clang::QualType type);
 /// Whether a vector that can be reached without entering a record has `const` in its element type.
 bool has_const_in_vector(clang::QualType type);
-/// Whether generated code at namespace scope can refer to the declaration by name.
-bool is_nameable(const clang::NamedDecl* declaration);
-std::string qualified_name(const clang::NamedDecl* declaration);
-/// The user's name for a declaration, or nothing if it belongs to a library.
-std::string name_hint(const clang::NamedDecl* declaration);
+/// See Note [Variable-length arrays].
+bool has_open_length(clang::QualType type);
 ir::Location locate(const clang::SourceManager& sources, clang::SourceLocation where);
 
-/// See Note [Calls with known targets].
-struct Dispatcher {
-    /// Null for a call through a pointer.
-    const clang::CXXMethodDecl* method = nullptr;
-    clang::QualType type;
-    /// It frees the object after its destructor has run.
-    bool deletes = false;
-    ir::Function* function = nullptr;
+/// See Note [Constants that cannot be named].
+struct Constant {
+    const clang::VarDecl* variable;
+    /// The text of its `global` operations.
+    std::string key;
+    const clang::FunctionDecl* user;
+    ir::Function* initializer;
 };
 
+/// Lowers the functions of one unit.
 class Program {
 public:
-    Program(clang::Sema& semantics, ir::Module& into);
+    Program(clang::Sema& semantics, std::vector<clang::SourceLocation> excused, Linker& all);
 
+    Linker& linker;
     clang::Sema& sema;
     clang::ASTContext& context;
     ir::Module& module;
     TypeLowering types;
+    std::vector<Constant> constants;
+    /// The variables of a separate source that change.
+    llvm::SetVector<const clang::VarDecl*> workspaces;
+    Unsequenced unsequenced;
 
     /// Note [Calling convention]
     /// A function takes the address for a class result, then `this`, then its parameters. References
     /// and class objects are passed by address, and the caller destroys the latter.
     ir::Function* function(const clang::FunctionDecl* definition);
-    void lower_pending();
+    /// Whether there was anything to do.
+    bool lower_pending();
+    bool has_lowered(const clang::FunctionDecl* definition) const { return functions_.contains(definition); }
+    /// Whether Clang met an error in the function, which was excused.
+    bool is_damaged(const clang::FunctionDecl* function) const;
     const ir::Origin* origin(clang::SourceLocation where, const clang::FunctionDecl* in);
 
     /// Has the entry fill its copy of a constant that generated code cannot name.
     void request_constant(const clang::VarDecl* variable, const clang::FunctionDecl* user);
-
-    /// The functions whose address is taken, and the classes with virtual functions that are constructed.
-    std::vector<const clang::FunctionDecl*> targets;
-    std::vector<const clang::CXXRecordDecl*> classes;
-    ir::Value* number_of(const clang::FunctionDecl* function);
-    ir::Value* number_of(const clang::CXXRecordDecl* record);
-    ir::Function* dispatcher(Dispatcher wanted, const ir::Values& arguments, const ir::Origin* call);
+    bool is_fixed(const clang::VarDecl* variable);
 
     /// Whether models.inc has a function of this name.
     bool has_model(const std::string& name) const;
     /// A call of that function, or null if none of its overloads fits.
     const clang::Expr* call_model(const std::string& name, llvm::ArrayRef<const clang::Expr*> arguments,
                                   clang::SourceLocation where);
-    /// The declaration that has the function's body, or null.
+    /// The declaration that has the function's body, in any unit, or null.
     const clang::FunctionDecl* definition(const clang::FunctionDecl* declaration);
 
 private:
-    struct Constant {
-        const clang::VarDecl* variable;
-        const clang::FunctionDecl* user;
-        ir::Function* initializer;
-    };
-
-    void request_targets();
-    void initialize_constants();
-
     clang::NamespaceDecl* models_;
-    std::vector<Dispatcher> dispatchers_;
-    std::vector<Constant> constants_;
+    std::vector<clang::SourceLocation> excused_;
+    std::size_t initialized_ = 0;
+    std::map<const clang::VarDecl*, bool> fixed_;
     std::map<const clang::FunctionDecl*, ir::Function*> functions_;
     std::deque<const clang::FunctionDecl*> pending_;
     std::map<std::pair<clang::SourceLocation, const clang::FunctionDecl*>, const ir::Origin*> origins_;
@@ -128,13 +142,10 @@ private:
 clang::NamespaceDecl* find_models(clang::ASTContext& context);
 
 /// Finds the function that `-f` names. Throws ir::Error with the candidates if there is not exactly one.
-const clang::FunctionDecl* find_function(clang::ASTContext& context, const std::string& name);
+const clang::FunctionDecl* find_function(const std::vector<Unit>& units, const std::string& name);
 
 /// Describes the function's parameters, and marks those named by `--wrt`.
 ir::Entry lower_signature(Program& program, const clang::FunctionDecl* declaration,
                           const std::vector<std::string>& wrt);
-
-/// The variable through which the parser resolves a name that has template arguments.
-inline constexpr const char* probe_name = "adjoin_chosen_function";
 
 }  // namespace adjoin::front

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/library.h"
+#include "front/unit.h"
 #include "front/wrt.h"
 #include "ir/builder.h"
 
@@ -48,25 +49,24 @@ ir::Function* with_own_result(Program& program, ir::Function* inner) {
     return outer;
 }
 
-std::vector<std::string> enclosing_namespaces(const FunctionDecl* function) {
-    std::vector<std::string> names;
-    for (const DeclContext* scope = function->getDeclContext(); scope; scope = scope->getParent())
-        if (const auto* space = dyn_cast<NamespaceDecl>(scope))
-            names.insert(names.begin(),
-                         (space->isInline() ? "inline namespace " : "namespace ") + space->getName().str());
-    return names;
-}
-
 }  // namespace
 
 ir::Parameter describe(Program& program, QualType type, const std::string& name, const ir::Location& where) {
     ASTContext& context = program.context;
     type = type.getCanonicalType().getUnqualifiedType();
+    // C++ has no such parameter, so the caller passes the first element.
+    while (type->isPointerType() && has_open_length(type->getPointeeType()))
+        type = context.getPointerType(context.getAsArrayType(type->getPointeeType())->getElementType());
     if (has_const_in_vector(type))
         throw ir::Error(ir::ErrorCode::UnsupportedSignature, "'" + name + "' holds a vector of pointers to const",
                         where);
     ir::Parameter parameter;
     parameter.name = name;
+    if (!is_nameable(type) && is_nameable(type, Privacy::Bypassed))
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "the type of '" + name + "' is private", where);
+    if (!is_nameable(type) && is_separate(context) && !type->isFunctionPointerType())
+        throw ir::Error(ir::ErrorCode::SeparateSource,
+                        "the type of '" + name + "' cannot be named outside its source; declare it in a header", where);
     parameter.declaration = tidy(program.types.spell(type, name));
     parameter.passing = type->isPointerType()     ? ir::Passing::Pointer
                         : type->isReferenceType() ? ir::Passing::Reference
@@ -113,7 +113,7 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
     const QualType result = function->getReturnType();
     if (!result->isVoidType() && !result->isArithmeticType() && !result->isRecordType())
         refuse("a result that is a pointer, a reference or an enumeration");
-    if (result->isRecordType() && !is_nameable(result->getAsCXXRecordDecl())) refuse("a result whose type has no name");
+    if (result->isRecordType() && !is_nameable(result)) refuse("a result whose type has no name");
     if (function->isVariadic()) refuse("a variadic function");
 
     ir::Entry entry;
@@ -121,10 +121,11 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
     entry.function =
         entry.returns_object ? with_own_result(program, program.function(function)) : program.function(function);
     entry.namespaces = enclosing_namespaces(function);
+    // Code that is compiled apart has to be seen from elsewhere.
+    if (is_separate(program.context)) std::erase(entry.namespaces, "namespace ");
     entry.result_spelling = program.types.spell(result.getUnqualifiedType());
     std::vector<Declared> declared;
     if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isInstance()) {
-        if (method->isVirtual()) refuse("a virtual method");
         if (!function->getIdentifier()) entry.function->name = method->getParent()->getName().str();
         const bool is_taken = std::ranges::any_of(function->parameters(),
                                                   [](const ParmVarDecl* other) { return other->getName() == "self"; });
@@ -133,8 +134,8 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
         entry.is_method = true;
     }
     for (const ParmVarDecl* parameter : function->parameters()) {
-        const std::string name =
-            parameter->getName().empty() ? "unnamed" + std::to_string(declared.size()) : parameter->getName().str();
+        const std::string name = parameter->getName().empty() ? "unnamed" + std::to_string(declared.size())
+                                                              : usable_name(parameter->getName());
         declared.push_back({parameter->getType(), locate(sources, parameter->getLocation())});
         entry.parameters.push_back(describe(program, parameter->getType(), name, declared.back().where));
     }

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "front/library.h"
+
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -9,29 +10,14 @@ namespace adjoin::front {
 using namespace clang;
 using ir::Opcode;
 
-/// Whether an initialiser gives the same value whenever it runs, and does nothing else.
-static bool is_constant_formula(const Stmt* node, ASTContext& context) {
-    const auto* expression = dyn_cast_or_null<Expr>(node);
-    if (!expression || expression->isConstantInitializer(context, false) ||
-        (expression->isPRValue() && expression->isEvaluatable(context)))
-        return true;
-    if (const auto* call = dyn_cast<CallExpr>(node)) {
-        const FunctionDecl* callee = call->getDirectCallee();
-        return callee && callee->getIdentifier() && is_from_library(callee) && math_function(callee->getName()) &&
-               llvm::all_of(call->arguments(),
-                            [&](const Expr* argument) { return is_constant_formula(argument, context); });
-    }
-    const auto* operation = dyn_cast<BinaryOperator>(node);
-    return (isa<InitListExpr, CastExpr, ParenExpr, UnaryOperator>(node) ||
-            (operation && !operation->isAssignmentOp())) &&
-           llvm::all_of(node->children(), [&](const Stmt* child) { return is_constant_formula(child, context); });
-}
-
 void FunctionLowering::run() {
     return_flag_ = new_flag("returned");
     if (!function_->result_types.empty()) result_ = slot(function_->result_types.front());
     recover([&] {
         bind_parameters();
+        if (program_.is_damaged(declaration_)) unsupported("a function that calls a derivative");
+        if (!is_from_library(declaration_) && declaration_->doesThisDeclarationHaveABody())
+            program_.unsequenced.check(declaration_);
         if (declaration_->isVariadic()) unsupported("a variadic function");
         const auto* constructor = dyn_cast<CXXConstructorDecl>(declaration_);
         const std::vector<Cleanup> members = constructor ? initialize_members(constructor) : std::vector<Cleanup>();
@@ -59,6 +45,7 @@ void FunctionLowering::bind_parameters() {
             builder_.store(address, value);
         }
         variables_[parameter] = address;
+        evaluate_lengths(parameter->getType());
     }
 }
 
@@ -137,7 +124,7 @@ ir::Value* FunctionLowering::still_running() {
 
 ir::Value* FunctionLowering::condition(const Expr* expression) {
     Value* truth = module_.boolean(true);
-    if (expression) full_expression([&] { truth = evaluate(expression); });
+    if (expression) full_expression([&] { truth = truth_of(evaluate(expression)); });
     return truth;
 }
 
@@ -178,7 +165,10 @@ void FunctionLowering::dispatch(const Stmt* statement) {
         }
         case Stmt::DeclStmtClass:
             for (const Decl* declared : cast<DeclStmt>(statement)->decls())
-                if (const auto* variable = dyn_cast<VarDecl>(declared)) declare(variable);
+                if (const auto* variable = dyn_cast<VarDecl>(declared))
+                    declare(variable);
+                else if (const auto* alias = dyn_cast<TypedefNameDecl>(declared))
+                    evaluate_lengths(alias->getUnderlyingType());
             return;
         case Stmt::IfStmtClass: return scope([&] { lower_if(cast<IfStmt>(statement)); });
         case Stmt::SwitchStmtClass: return scope([&] { lower_switch(cast<SwitchStmt>(statement)); });
@@ -216,8 +206,10 @@ void FunctionLowering::dispatch(const Stmt* statement) {
         case Stmt::GotoStmtClass: return lower_goto(cast<GotoStmt>(statement));
         case Stmt::LabelStmtClass: return dispatch(cast<LabelStmt>(statement)->getSubStmt());
         case Stmt::CXXTryStmtClass: return lower_try(cast<CXXTryStmt>(statement));
+        case Stmt::GCCAsmStmtClass: unsupported("inline assembly", "write it in C++");
         case Stmt::CaseStmtClass:
-        case Stmt::DefaultStmtClass: unsupported("a 'case' inside a nested statement");
+        case Stmt::DefaultStmtClass:
+            unsupported("a 'case' inside a nested statement", "put each 'case' in the switch's own block");
         default: unsupported(std::string("this statement (") + statement->getStmtClassName() + ")");
     }
 }
@@ -225,22 +217,32 @@ void FunctionLowering::dispatch(const Stmt* statement) {
 void FunctionLowering::declare(const VarDecl* variable) {
     if (variable->hasGlobalStorage()) {
         // Its initialiser runs where it is used, if at all; see variable_address.
-        if (variable->isStaticLocal() && !variable->hasConstantInitialization() &&
-            !is_constant_formula(variable->getInit(), program_.context))
-            unsupported("the static local '" + variable->getNameAsString() + "', which the first call initialises,");
+        const Expr* initializer = variable->getInit();
+        if (!variable->isStaticLocal() || variable->hasConstantInitialization() || !initializer) return;
+        const auto* construction = dyn_cast<CXXConstructExpr>(initializer);
+        if (program_.is_fixed(variable))
+            variable_address(variable);
+        else if (!construction || !construction->getConstructor()->isTrivial() || construction->getNumArgs() > 0)
+            unsupported("the static local '" + variable->getNameAsString() + "', which the first call initialises,",
+                        "make it const, or a global");
         return;
     }
     const QualType type = variable->getType();
-    if (type->isVariablyModifiedType()) unsupported("a variable-length array");
+    evaluate_lengths(type);
+    if (has_open_length(type)) return declare_array(variable);
     full_expression([&] {
         if (type->isReferenceType()) {
             Value* address = variables_[variable] = evaluate(variable->getInit());
             if (address->op && address->name.empty()) address->name = name_hint(variable);
             return;
         }
-        Value* address = variables_[variable] = slot(type_of(type), name_hint(variable));
+        // Compilers build a variable that is returned in the place of the result, and programs rely on it.
+        const bool is_result = variable->isNRVOVariable() && declaration_->getReturnType()->isRecordType();
+        Value* address = variables_[variable] = is_result ? result_ : slot(type_of(type), name_hint(variable));
         if (variable->getInit()) initialize(address, variable->getInit());
-        if (type.isDestructedType() != QualType::DK_none) context_.locals.push_back({address, type, arm_flag()});
+        Value* flag = type.isDestructedType() == QualType::DK_none ? nullptr : arm_flag();
+        if (flag) context_.locals.push_back({address, type, flag});
+        if (is_result) returned_in_place_[variable] = flag;
     });
     if (const auto* decomposition = dyn_cast<DecompositionDecl>(variable))
         for (const BindingDecl* binding : decomposition->bindings()) {
@@ -251,6 +253,7 @@ void FunctionLowering::declare(const VarDecl* variable) {
 
 void FunctionLowering::lower_if(const IfStmt* branch) {
     if (branch->isConsteval()) unsupported("'if consteval'");
+    if (isa<NullStmt>(branch->getThen()) && lower_assertion(branch->getCond(), branch->getElse())) return;
     statement(branch->getInit());
     statement(branch->getConditionVariableDeclStmt());
     const auto arm = [&](const Stmt* body) { scope([&] { statement(body); }); };
@@ -305,10 +308,15 @@ void FunctionLowering::lower_loop(const Loop& loop) {
 void FunctionLowering::lower_switch(const SwitchStmt* choice) {
     statement(choice->getInit());
     statement(choice->getConditionVariableDeclStmt());
-    Value* chosen = condition(choice->getCond());
+    Value* chosen = nullptr;
+    full_expression([&] { chosen = evaluate(choice->getCond()); });
     const auto matches = [&](const CaseStmt* label) {
-        if (label->getRHS()) unsupported("a range of cases");
-        return builder_.binary(Opcode::Eq, chosen, builder_.cast(require_constant(label->getLHS()), chosen->type));
+        const auto test = [&](Opcode comparison, const Expr* bound) {
+            return builder_.binary(comparison, chosen, builder_.cast(require_constant(bound), chosen->type));
+        };
+        if (!label->getRHS()) return test(Opcode::Eq, label->getLHS());
+        Value* is_above = test(Opcode::Ge, label->getLHS());
+        return builder_.binary(Opcode::And, is_above, test(Opcode::Le, label->getRHS()));
     };
     Value* any_case = module_.boolean(false);
     for (const SwitchCase* label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase())
@@ -336,8 +344,25 @@ void FunctionLowering::lower_switch(const SwitchStmt* choice) {
     context_.exits.merge(earlier);
 }
 
+ir::Value* FunctionLowering::statement_value(const StmtExpr* block, Value* destination) {
+    const Statements statements(block->getSubStmt()->body_begin(), block->getSubStmt()->body_end());
+    const auto* last = block->getType()->isVoidType() ? nullptr : dyn_cast<Expr>(statements.back());
+    auto earlier = std::exchange(context_.exits, {});
+    Value* value = nullptr;
+    scope([&] {
+        sequence(last ? statements.drop_back() : statements);
+        if (!context_.exits.empty() || (!last && !block->getType()->isVoidType()))
+            unsupported("a jump in a statement expression");
+        if (last) full_expression([&] { value = evaluate(last, destination); });
+    });
+    context_.exits = std::move(earlier);
+    return value;
+}
+
 void FunctionLowering::lower_return(const ReturnStmt* exit) {
-    if (const Expr* value = exit->getRetValue())
+    if (const auto in_place = returned_in_place_.find(exit->getNRVOCandidate()); in_place != returned_in_place_.end()) {
+        if (in_place->second) builder_.store(in_place->second, module_.boolean(false));
+    } else if (const Expr* value = exit->getRetValue())
         full_expression([&] {
             if (!result_)
                 evaluate(value);

@@ -1,55 +1,35 @@
 // Clang's types as IR types, and their spelling in generated code.
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/QualTypeNames.h>
-#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "front/accessors.h"
 #include "front/library.h"
-#include "front/program.h"
+#include "front/linker.h"
 
 namespace adjoin::front {
 namespace {
 
 using namespace clang;
 
-PrintingPolicy policy_of(const ASTContext& context) {
-    PrintingPolicy policy(context.getLangOpts());
-    policy.SuppressUnwrittenScope = true;
-    policy.SuppressTagKeyword = true;
-    return policy;
-}
-
-bool is_nameable(QualType type) {
-    while (!type->getPointeeType().isNull() || type->isArrayType())
-        type = type->isArrayType() ? type->castAsArrayTypeUnsafe()->getElementType() : type->getPointeeType();
-    const TagDecl* tag = type->getAsTagDecl();
-    return tag ? front::is_nameable(tag) : !type->isFunctionType();
-}
-
-bool is_plain(const CXXRecordDecl* record);
-
-bool is_plain_part(QualType type) {
-    const CXXRecordDecl* part = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    if (type->isReferenceType() || type.isConstQualified()) return false;
-    return !part || (is_plain(part) && (is_from_library(part) ||
-                                        (!part->hasUserDeclaredConstructor() && !part->hasInClassInitializer())));
-}
-
-/// Whether `T{}`, moving it and dropping it run none of the user's code.
-bool is_plain(const CXXRecordDecl* record) {
-    if (!record || is_vector(record)) return true;
-    if (record->isTriviallyCopyable()) return true;
-    if (is_standard(record, "pair") || is_standard(record, "tuple"))
-        return llvm::all_of(type_arguments(record), is_plain_part);
-    if (record->hasUserDeclaredConstructor() || record->hasUserDeclaredDestructor() || record->hasInClassInitializer())
+/// Whether moving an object and dropping it run none of the user's code, so that adjoin::Blank can hold one.
+bool is_plain(QualType type) {
+    const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (!record || is_vector(record) || is_standard(record, "basic_string") || record->isTriviallyCopyable())
+        return true;
+    if (is_standard(record, "pair") || is_standard(record, "tuple") || is_standard(record, "array"))
+        return llvm::all_of(type_arguments(record), is_plain);
+    const auto is_hand_written = [](const CXXConstructorDecl* constructor) {
+        return constructor->isCopyOrMoveConstructor() &&
+               (constructor->isUserProvided() || constructor->isDeleted() || constructor->getAccess() != AS_public);
+    };
+    if (is_from_library(record) || record->isPolymorphic() || llvm::any_of(record->ctors(), is_hand_written) ||
+        (record->getDestructor() && record->getDestructor()->isUserProvided()))
         return false;
-    return std::ranges::all_of(record->bases(),
-                               [](const CXXBaseSpecifier& base) { return is_plain_part(base.getType()); }) &&
-           std::all_of(record->field_begin(), record->field_end(),
-                       [](const FieldDecl* field) { return is_plain_part(field->getType()); });
+    return llvm::all_of(record->bases(), [](const CXXBaseSpecifier& base) { return is_plain(base.getType()); }) &&
+           llvm::all_of(record->fields(), [](const FieldDecl* field) { return is_plain(field->getType()); });
 }
 
 }  // namespace
@@ -68,42 +48,22 @@ bool has_const_in_vector(QualType type) {
     return is_vector(record) && (mentions_const(element_of(record)) || has_const_in_vector(element_of(record)));
 }
 
-bool is_nameable(const NamedDecl* declaration) {
-    const auto* tag = dyn_cast<TagDecl>(declaration);
-    if (!declaration->getIdentifier() && !(tag && tag->getTypedefNameForAnonDecl())) return false;
-    if (declaration->getAccess() == AS_private || declaration->getAccess() == AS_protected) return false;
-    if (declaration->getParentFunctionOrMethod() || qualified_name(declaration).starts_with("adjoin_model::"))
-        return false;
-    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
-        for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
-            if (argument.getKind() == TemplateArgument::Type && !is_nameable(argument.getAsType())) return false;
-    const auto* outer = dyn_cast<TagDecl>(declaration->getDeclContext());
-    return !outer || is_nameable(outer);
-}
-
-std::string qualified_name(const NamedDecl* declaration) {
-    std::string name;
-    llvm::raw_string_ostream stream(name);
-    declaration->printQualifiedName(stream, policy_of(declaration->getASTContext()));
-    return name;
-}
-
-std::string name_hint(const NamedDecl* declaration) {
-    const SourceManager& sources = declaration->getASTContext().getSourceManager();
-    if (!declaration->getIdentifier() || sources.isInSystemHeader(declaration->getLocation())) return "";
-    return is_reserved(declaration->getName()) ? "" : declaration->getName().str();
-}
+TypeLowering::TypeLowering(ASTContext& context, Linker& linker)
+    : context_(context), linker_(linker), shared_(linker.types), types_(linker.module.types) {}
 
 std::string TypeLowering::spell(QualType type, const std::string& name) const {
     std::string text;
     llvm::raw_string_ostream stream(text);
-    TypeName::getFullyQualifiedType(type.getCanonicalType(), context_).print(stream, policy_of(context_), name);
+    type.getCanonicalType().print(stream, policy_of(context_), name);
+    // Clang prints a template argument without the suffix that one above the largest signed number needs.
+    static const llvm::Regex huge("([< ][0-9]{19,})([,>])");
+    while (huge.match(text)) text = huge.sub("\\1ULL\\2", text);
     return text;
 }
 
 std::string TypeLowering::global_spelling(QualType type) const {
     type = type.getUnqualifiedType();
-    if (!context_.getFILEType().isNull() && context_.hasSameType(type, context_.getFILEType())) return "std::FILE";
+    if (!context_.getFILEType().isNull() && context_.hasSameType(type, context_.getFILEType())) return "FILE";
     std::string text = spell(type);
     for (const auto& [full, usual] :
          {std::pair("std::basic_string<char>", "std::string"), {"std::basic_ostream<char>", "std::ostream"}})
@@ -111,11 +71,34 @@ std::string TypeLowering::global_spelling(QualType type) const {
             text.replace(at, std::strlen(full), usual);
     const TagDecl* tag = type->getAsTagDecl();
     if (is_from_library(tag) && is_reserved(tag->getName())) return "";
-    return text.starts_with("std::") ? text : "::" + text;
+    if (text.starts_with("std::")) return text;
+    // In C, a struct and a variable may have one name.
+    const std::string keyword = tag->getKindName().str() + " ";
+    return text.starts_with(keyword) ? text.insert(keyword.size(), "::") : "::" + text;
+}
+
+ir::Type*& TypeLowering::entry(QualType type) {
+    ir::Type**& known = entries_[type.getTypePtr()];
+    if (known) return *known;
+    std::string key = std::to_string(shared_.declared.size());
+    // Two sources of C may each have their own struct of one name.
+    if (const TagDecl* tag = type->getAsTagDecl(); tag && tag->isExternallyVisible() && linker_.programs().size() > 1)
+        key = mangled_name(context_, type.getUnqualifiedType()) + " " +
+              (tag->getDefinition() && !is_from_library(tag) ? place_of(tag->getDefinition()) : "");
+    return *(known = &shared_.declared[key]);
 }
 
 void TypeLowering::name_through(const CXXRecordDecl* owner, QualType type) {
-    const ir::Type* lowered = lower(type.getNonReferenceType());
+    type = type.getNonReferenceType().getCanonicalType();
+    const ir::Type* lowered = lower(type);
+    if (is_standard(type->getAsCXXRecordDecl(), "pair")) {
+        for (const QualType part : type_arguments(type->getAsCXXRecordDecl())) name_through(owner, part);
+        const ir::Type* first = lowered->fields.end()[-2].type;
+        const ir::Type* second = lowered->fields.back().type;
+        if (first->is(ir::TypeKind::Opaque) && !first->spelling.empty() && (second == first || second->is_scalar()))
+            entry(type)->spelling =
+                "std::pair<" + first->spelling + ", " + (second == first ? first->spelling : second->name) + ">";
+    }
     const ir::Type* scope = lower(context_.getRecordType(owner));
     if (!lowered->is(ir::TypeKind::Opaque) || !lowered->spelling.empty() || scope->spelling.empty()) return;
     for (const Decl* member : owner->decls()) {
@@ -123,31 +106,40 @@ void TypeLowering::name_through(const CXXRecordDecl* owner, QualType type) {
         if (!alias || alias->getAccess() != AS_public || is_reserved(alias->getName()) ||
             lower(alias->getUnderlyingType()) != lowered)
             continue;
-        declared_.at(alias->getUnderlyingType().getCanonicalType().getTypePtr())->spelling =
-            scope->spelling + "::" + alias->getName().str();
+        entry(type)->spelling = scope->spelling + "::" + alias->getName().str();
         return;
     }
 }
 
 void TypeLowering::name_through(const VarDecl* variable) {
     const ir::Type* lowered = lower(context_.getBaseElementType(variable->getType()));
-    if (lowered->is(ir::TypeKind::Record) && lowered->spelling.empty())
-        records_.at(lowered)->spelling = "adjoin::Bare<decltype(::" + qualified_name(variable) + ")>";
+    if (lowered->is(ir::TypeKind::Record) && lowered->spelling.empty() && !is_private_to_source(variable))
+        shared_.records.at(lowered)->spelling = "adjoin::Bare<decltype(::" + qualified_name(variable) + ")>";
 }
 
 const ir::Type* TypeLowering::opaque(QualType type) {
-    ir::Type*& lowered = declared_[type.getTypePtr()];
+    ir::Type*& lowered = entry(type);
     if (lowered) return lowered;
     ir::Type* made = lowered =
         types_.declare(ir::TypeKind::Opaque, type.getUnqualifiedType().getAsString(policy_of(context_)));
     made->hides_floats = holds_floats(type);
-    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (!is_opaque_class(record)) return made;
+    const RecordDecl* record = type->getAsRecordDecl();
+    const bool is_handle = record && !record->getDefinition() && !is_from_library(record);
+    if (!is_opaque_class(record) && !is_handle) return made;
     if (is_nameable(type)) made->spelling = global_spelling(type);
-    if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record))
-        for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
-            if (argument.getKind() == TemplateArgument::Type) keep(lower(argument.getAsType()));
+    if (isa<CXXRecordDecl>(record))
+        for (const QualType argument : type_arguments(cast<CXXRecordDecl>(record))) keep(lower(argument));
     return made;
+}
+
+const ir::Type* TypeLowering::lower_enumeration(const EnumDecl* enumeration) {
+    const ir::Type* underlying = lower(enumeration->getIntegerType());
+    if (!is_nameable(enumeration) || !underlying->is_int()) return underlying;
+    shared_.names_enumeration = true;
+    const std::string name = global_spelling(context_.getEnumType(enumeration));
+    if (name.empty()) return underlying;
+    return types_.enumeration(name.starts_with("enum ") ? name.substr(std::strlen("enum ")) : name, underlying->bits,
+                              underlying->is_signed);
 }
 
 const ir::Type* TypeLowering::lower(QualType type) {
@@ -156,17 +148,15 @@ const ir::Type* TypeLowering::lower(QualType type) {
     if (type->isVoidType()) return types_.void_type();
     if (type->isBooleanType()) return types_.boolean();
     if (type->isNullPtrType()) return types_.pointer(types_.void_type());
-    if (type->isFunctionType() || type->isFunctionPointerType() || type->isFunctionReferenceType())
+    if (type->isFunctionType() || type->isFunctionPointerType() || type->isFunctionReferenceType() ||
+        type->isMemberDataPointerType())
         return types_.function_number();
     if (type->isPointerType() || type->isReferenceType()) return types_.pointer(lower(type->getPointeeType()));
+    if (has_open_length(type)) return lower(context_.getAsArrayType(type)->getElementType());
     if (const ConstantArrayType* array = context_.getAsConstantArrayType(type))
         return types_.array(lower(array->getElementType()), array->getSExtSize());
-    if (const CXXRecordDecl* record = type->getAsCXXRecordDecl()) return lower_record(record);
-    if (const auto* enumeration = type->getAs<EnumType>()) {
-        const ir::Type* underlying = lower(enumeration->getDecl()->getIntegerType());
-        if (!is_nameable(enumeration->getDecl()) || !underlying->is_int()) return underlying;
-        return types_.enumeration("::" + spell(type.getUnqualifiedType()), underlying->bits, underlying->is_signed);
-    }
+    if (const RecordDecl* record = type->getAsRecordDecl()) return lower_record(record);
+    if (const auto* enumeration = type->getAs<EnumType>()) return lower_enumeration(enumeration->getDecl());
     if (type->isSpecificBuiltinType(BuiltinType::Float)) return types_.floating("float", 32);
     if (type->isSpecificBuiltinType(BuiltinType::Double)) return types_.floating("double", 64);
     if (type->isSpecificBuiltinType(BuiltinType::LongDouble)) return types_.floating("long double", 80);
@@ -183,16 +173,18 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
     lowered.name = field->getName().str();
     lowered.type = field->isBitField() ? types_.declare(ir::TypeKind::Opaque, "a bit-field") : lower(type);
     lowered.kind = type->isReferenceType() ? ir::FieldKind::Reference : ir::FieldKind::Member;
-    lowered.is_public = field->getAccess() == AS_public;
+    lowered.is_public = field->getAccess() != AS_private && field->getAccess() != AS_protected;
     lowered.mentions_const = mentions_const(type);
-    if (is_standard(cast<CXXRecordDecl>(field->getParent()), "array")) {
+    if (is_standard(dyn_cast<CXXRecordDecl>(field->getParent()), "array")) {
         lowered.kind = ir::FieldKind::ArrayElements;
         lowered.name = "elements";
     }
-    const bool is_hidden_reference = type->isReferenceType() && !lowered.is_public;
-    if (!lowered.name.empty() && !is_reserved(lowered.name) && is_nameable(type) && !has_const_in_vector(type) &&
-        !is_hidden_reference)
-        lowered.spelling = spell(type);
+    // An enumeration without a name is lowered as its integer, which the field is not.
+    const bool has_type = is_nameable(type, Privacy::Bypassed) &&
+                          (!type->getBaseElementTypeUnsafe()->isEnumeralType() || is_nameable(type));
+    lowered.is_reachable =
+        !lowered.name.empty() && !is_reserved(lowered.name) && has_type && !has_const_in_vector(type);
+    if (!context_.getLangOpts().CPlusPlus) lowered.name = usable_name(lowered.name);
     return lowered;
 }
 
@@ -200,15 +192,13 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
 void TypeLowering::lay_out_model(const CXXRecordDecl* record, ir::Type* lowered) {
     const std::string model = model_of(record);
     const ir::Type* element = lower(element_of(record));
-    const auto add = [&](const char* name, const ir::Type* type) {
-        lowered->fields.push_back({.name = name, .type = type, .spelling = ""});
-    };
+    const auto add = [&](const char* name, const ir::Type* type) { lowered->fields.push_back({name, type}); };
     lowered->is_plain = model == "complex";
     if (model == "complex") {
         lowered->fields.push_back({.name = "elements",
                                    .type = types_.array(element, 2),
                                    .kind = ir::FieldKind::ArrayElements,
-                                   .spelling = element->name});
+                                   .is_reachable = true});
     } else if (model == "optional") {
         add("value", element);
         add("engaged", types_.boolean());
@@ -220,58 +210,65 @@ void TypeLowering::lay_out_model(const CXXRecordDecl* record, ir::Type* lowered)
     }
 }
 
-const ir::Type* TypeLowering::lower_record(const CXXRecordDecl* record) {
+void TypeLowering::lay_out(const RecordDecl* record, ir::Type* lowered) {
+    lowered->is_plain = is_plain(context_.getRecordType(record));
+    const auto is_aligned = [](const Decl* declaration) { return declaration->getMaxAlignment() != 0; };
+    lowered->has_padding = is_aligned(record) || llvm::any_of(record->fields(), is_aligned);
+    bool inherits_number = false;
+    for (const CXXBaseSpecifier& base : bases_of(record)) {
+        const bool is_public = base.getAccessSpecifier() == AS_public;
+        const ir::Type* part = lower(base.getType());
+        lowered->fields.push_back(
+            {"base", part, ir::FieldKind::Base, is_public, false, is_public && !part->spelling.empty()});
+        inherits_number = inherits_number || base.getType()->getAsCXXRecordDecl()->isPolymorphic();
+    }
+    for (const FieldDecl* field : record->fields()) {
+        ir::Field part = lower_field(field);
+        lowered->fields.push_back(std::move(part));
+    }
+    if (isa<CXXRecordDecl>(record) && cast<CXXRecordDecl>(record)->isPolymorphic() && !inherits_number)
+        lowered->fields.push_back({"class_number", types_.int_type()});
+}
+
+const ir::Type* TypeLowering::lower_record(const RecordDecl* record) {
     const QualType type = context_.getRecordType(record).getCanonicalType();
-    if (is_vector(record)) return types_.vector(lower(element_of(record)));
+    const CXXRecordDecl* as_class = type->getAsCXXRecordDecl();
+    if (is_vector(as_class)) return types_.vector(lower(element_of(as_class)));
     if (is_opaque_class(record)) return opaque(type);
-    const bool has_model = !model_of(record).empty();
+    const bool has_model = !model_of(as_class).empty();
+    if (const RecordDecl* elsewhere = record->getDefinition() ? nullptr : linker_.find_definition(record))
+        return linker_.owner(elsewhere).types.lower_record(elsewhere);
     if (!has_model) record = record->getDefinition();
-    if (!record || record->isUnion() || (!has_model && record->getNumVBases() > 0) || record->isInvalidDecl())
+    if (!record || record->isUnion() || record->isInvalidDecl() || record->hasFlexibleArrayMember() ||
+        (as_class && !has_model && as_class->getNumVBases() > 0))
         return opaque(type);
-    ir::Type*& known = declared_[type.getTypePtr()];
+    ir::Type*& known = entry(type);
     if (known) return known;
 
     const NamedDecl* named = record->getTypedefNameForAnonDecl();
     const StringRef name = (named ? named : record)->getName().ltrim('_');
     ir::Type* lowered = known =
         types_.declare(ir::TypeKind::Record, name.empty() ? (record->isLambda() ? "Lambda" : "Unnamed") : name.str());
-    records_[lowered] = lowered;
-    if (is_nameable(record)) lowered->spelling = global_spelling(type);
-    if (has_model) {
-        lay_out_model(record, lowered);
-        lowered->accessors = accessors_of(record, lowered);
-        return lowered;
-    }
-    lowered->is_plain = is_plain(record);
-    for (const CXXBaseSpecifier& base : record->bases()) {
-        const bool is_public = base.getAccessSpecifier() == AS_public;
-        const ir::Type* part = lower(base.getType());
-        lowered->fields.push_back(
-            {"base", part, ir::FieldKind::Base, is_public, false, is_public ? part->spelling : ""});
-    }
-    for (const FieldDecl* field : record->fields()) {
-        ir::Field part = lower_field(field);
-        lowered->fields.push_back(std::move(part));
-    }
-    const auto is_polymorphic = [](const CXXBaseSpecifier& base) {
-        return base.getType()->getAsCXXRecordDecl()->isPolymorphic();
-    };
-    if (record->isPolymorphic() && llvm::none_of(record->bases(), is_polymorphic))
-        lowered->fields.push_back({.name = "class_number", .type = types_.int_type(), .spelling = ""});
-    lowered->accessors = accessors_of(record, lowered);
+    shared_.records[lowered] = lowered;
+    shared_.sources[lowered] = record;
+    shared_.in_order.push_back(lowered);
+    if (is_nameable(record, Privacy::Bypassed)) lowered->spelling = global_spelling(type);
+    lowered->is_private = !is_nameable(record);
+    has_model ? lay_out_model(as_class, lowered) : lay_out(record, lowered);
+    lowered->accessors = accessors_of(as_class, lowered);
     return lowered;
 }
 
 void TypeLowering::keep(const ir::Type* type) {
-    if (type->is_pointer() && type->element->is(ir::TypeKind::Void)) keeps_void_ = true;
+    if (type->is_pointer() && type->element->is(ir::TypeKind::Void)) shared_.keeps_void = true;
     if (type->element) keep(type->element);
     if (!type->is(ir::TypeKind::Record) || type->is_kept) return;
-    records_.at(type)->is_kept = true;
+    shared_.records.at(type)->is_kept = true;
     for (const ir::Field& field : type->fields) keep(field.type);
 }
 
 std::size_t TypeLowering::field_number(const FieldDecl* field) {
-    return cast<CXXRecordDecl>(field->getParent())->getNumBases() + field->getFieldIndex();
+    return bases_of(field->getParent()).size() + field->getFieldIndex();
 }
 
 std::size_t TypeLowering::base_number(const CXXRecordDecl* derived, const CXXRecordDecl* base) {

@@ -2,6 +2,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "front/library.h"
+
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -25,14 +26,20 @@ ir::Value* FunctionLowering::text_address(const StringLiteral* literal) {
 
 ir::Value* FunctionLowering::static_address(const VarDecl* variable) {
     ir::Op* global = builder_.emit(Opcode::Global, {}, module_.types.pointer(type_of(variable->getType())));
-    global->text = variable->getNameAsString() + " " + std::to_string(variable->getID());
+    global->text = static_key(variable);
     global->is_static = true;
     global->result()->name = variable->getNameAsString();
     return global->result();
 }
 
 void FunctionLowering::run_initializer(const VarDecl* constant) {
-    recover([&] { full_expression([&] { initialize(variable_address(constant), constant->getInit()); }); });
+    recover([&] {
+        Value* address = variable_address(constant);
+        const auto* construction = dyn_cast_or_null<CXXConstructExpr>(constant->getInit());
+        if (!constant->getInit() || (construction && construction->getConstructor()->isDefaultConstructor()))
+            clear(address);
+        if (constant->getInit()) full_expression([&] { initialize(address, constant->getInit()); });
+    });
 }
 
 ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
@@ -40,35 +47,51 @@ ir::Value* FunctionLowering::reference(const DeclRefExpr* name) {
     if (const auto known = variables_.find(declared); known != variables_.end()) return known->second;
     if (isa<EnumConstantDecl>(declared)) return require_constant(name);
     if (const auto* variable = dyn_cast<VarDecl>(declared)) return variable_address(variable);
-    if (const auto* function = dyn_cast<FunctionDecl>(declared)) return program_.number_of(function);
+    if (const auto* function = dyn_cast<FunctionDecl>(declared)) return program_.linker.number_of(function);
     unsupported("this use of '" + declared->getNameAsString() + "'");
 }
 
+/// Whether a constant is better copied even if it has a name, because the user's own object would be of no use.
+static bool needs_a_copy(const VarDecl* variable, const ir::Type* type) {
+    const CXXRecordDecl* record = variable->getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return has_function_pointer(type) || (record && ir::innermost(type)->is(ir::TypeKind::Record) &&
+                                          (!is_nameable(record) || is_from_library(variable) ||
+                                           (record->hasDefinition() && record->isPolymorphic())));
+}
+
 ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
-    const QualType type = variable->getType();
-    const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    const bool is_constant = type.isConstant(program_.context) && !(record && record->hasMutableFields());
-    const VarDecl* defined = nullptr;
-    const Expr* initializer = variable->getAnyInitializer(defined);
-    const bool can_name =
-        is_nameable(variable) && !isa<VarTemplateSpecializationDecl>(variable) && !type->isReferenceType();
-    const bool is_class_constant = (record && !is_nameable(record)) || has_function_pointer(type_of(type));
-    if (is_constant && initializer && (!can_name || is_class_constant) && !type->isReferenceType() &&
-        (defined->isStaticLocal() ||
-         (defined->hasGlobalStorage() ? defined->hasConstantInitialization() : defined->isConstexpr()))) {
+    const QualType type = variable->getType().getNonReferenceType();
+    const VarDecl* defined = variable;
+    if (!variable->getAnyInitializer(defined))
+        defined = variable->getDefinition() ? variable->getDefinition() : variable->getActingDefinition();
+    const bool has_name =
+        variable->hasGlobalStorage() && !isa<VarTemplateSpecializationDecl>(variable) && !has_const_in_vector(type);
+    const bool can_name = has_name && is_nameable(variable, Privacy::Bypassed);
+    const bool is_copied = !can_name || (needs_a_copy(variable, type_of(type)) && defined && defined->getInit() &&
+                                         defined->hasConstantInitialization());
+    if (is_copied && defined && (defined->hasGlobalStorage() || defined->isConstexpr()) && program_.is_fixed(defined)) {
         program_.request_constant(defined, declaration_);
         Value* copy = static_address(defined);
         copy->op->is_const = true;
         return copy;
     }
-    if (variable->isStaticLocal() && !type->isReferenceType()) return static_address(variable);
-    if (!variable->hasGlobalStorage() || !can_name || has_const_in_vector(type))
-        refuse("the variable '" + variable->getNameAsString() + "' is not supported: generated code cannot name it");
+    const bool is_reference = variable->getType()->isReferenceType();
+    const bool is_static =
+        variable->isStaticLocal() || (!can_name && variable->hasGlobalStorage() && is_separate(program_.context) &&
+                                      !variable->isExternallyVisible());
+    if (is_static && !variable->isStaticLocal()) program_.workspaces.insert(variable);
+    if (is_static && !is_reference) return static_address(variable);
+    if (!can_name || (is_reference && !is_nameable(variable)))
+        unsupported("the variable '" + variable->getNameAsString() + "'",
+                    "generated code cannot name it, but it can name a global that a header declares");
     program_.types.name_through(variable);
     program_.types.keep(type_of(type));
+    if (!is_from_library(variable)) program_.linker.named.insert(variable);
     ir::Op* global = builder_.emit(Opcode::Global, {}, module_.types.pointer(type_of(type)));
-    global->text = "::" + qualified_name(variable);
-    global->read_only = is_constant && !ir::contains(type_of(type), ir::TypeKind::Pointer);
+    global->text = "::" + qualified_name(variable) + (has_open_length(type) ? "[0]" : "");
+    global->is_private = !is_nameable(variable);
+    global->read_only = variable->getType().isConstant(program_.context) && program_.is_fixed(variable) &&
+                        !ir::contains(type_of(type), ir::TypeKind::Pointer);
     global->is_const = mentions_const(type);
     return global->result();
 }

@@ -87,7 +87,7 @@ void mark_wrt(Program& program, ir::Entry& entry, const std::vector<Declared>& p
             candidates.push_back(i == 0 && entry.is_method ? "this" : entry.parameters[i].name);
     const auto found = entry.is_method && shown == "this"
                            ? entry.parameters.begin()
-                           : std::ranges::find(entry.parameters, shown, &ir::Parameter::name);
+                           : std::ranges::find(entry.parameters, usable_name(shown), &ir::Parameter::name);
     if (found == entry.parameters.end())
         throw ir::Error(
             ir::ErrorCode::UnknownParameter,

@@ -61,6 +61,15 @@ Value* Builder::decay(Value* array) const {
     return emit(Opcode::Decay, {array}, module.types.pointer(array->type->element->element))->result();
 }
 
+Value* Builder::size_of(const Type* type, std::int64_t parsed_size) const {
+    const std::string spelling = type->is_pointer() ? "void*" : type->is_scalar() ? type->name : type->spelling;
+    if (spelling.empty() || type->is_private) return nullptr;
+    Op* op = emit(Opcode::SizeOf, {}, module.types.size_type());
+    op->text = spelling;
+    op->field = static_cast<std::size_t>(parsed_size);
+    return op->result();
+}
+
 Value* Builder::vector_data(Value* vector) const {
     return emit(Opcode::VectorData, {vector}, module.types.pointer(vector->type->element->element))->result();
 }

@@ -41,6 +41,8 @@ public:
     Value* index(Value* pointer, Value* by) const { return compute(Opcode::Index, {pointer, by}, pointer->type); }
     Value* field(Value* record, std::size_t number) const;
     Value* decay(Value* array) const;
+    /// Null if generated code cannot name the type.
+    Value* size_of(const Type* type, std::int64_t parsed_size) const;
     Value* vector_data(Value* vector) const;
     Value* vector_size(Value* vector) const;
     Value* load(Value* address) const { return emit(Opcode::Load, {address}, address->type->element)->result(); }

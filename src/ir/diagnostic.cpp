@@ -48,7 +48,7 @@ Error::Error(ErrorCode code, std::string message, Location where)
 Error::Error(ErrorCode code, std::string message, const Origin* origin) : code_(code), message_(std::move(message)) {
     std::string library_function;
     for (; origin && origin->location->in_library && origin->caller; origin = origin->caller)
-        library_function = origin->location->function;
+        if (!origin->location->function.empty()) library_function = origin->location->function;
     if (!origin) return;
     if (!library_function.empty()) message_ = "in '" + library_function + "': " + message_;
     where_ = *origin->location;
@@ -65,8 +65,8 @@ Error& Error::note(const Location& where, const std::string& message) {
 }
 
 std::string Error::render() const {
-    std::string text =
-        prefix(where_) + "error: " + message_ + " [" + std::string(name_of(code_)) + "]\n" + caret(where_);
+    std::string text = prefix(where_) + (exit_status(code_) == 0 ? "warning: " : "error: ") + message_ + " [" +
+                       std::string(name_of(code_)) + "]\n" + caret(where_);
     for (const std::string& line : notes_) text += line;
     return text;
 }

@@ -30,7 +30,7 @@ struct Origin {
 /// The innermost location of the chain that is in the user's code, or null.
 const Location* user_location(const Origin* origin);
 
-// X(name, text, exit status)
+// X(name, text, exit status, which is 0 for a warning)
 #define ADJOIN_ERROR_CODES(X)                           \
     X(Usage, "usage", 2)                                \
     X(MissingFile, "missing-file", 2)                   \
@@ -44,7 +44,10 @@ const Location* user_location(const Origin* origin);
     X(Unsupported, "unsupported", 1)                    \
     X(OpaqueCall, "opaque-call", 1)                     \
     X(UnsupportedSignature, "unsupported-signature", 1) \
-    X(EscapingMemory, "escaping-memory", 1)
+    X(EscapingMemory, "escaping-memory", 1)             \
+    X(SeparateSource, "separate-source", 1)             \
+    X(Unsequenced, "unsequenced", 0)                    \
+    X(NoAdjoint, "no-adjoint", 0)
 
 enum class ErrorCode : std::uint8_t {
 #define ADJOIN_ENUMERATE(name, text, status) name,
@@ -64,6 +67,7 @@ public:
 
     Error& note(const Location& where, const std::string& message);
     ErrorCode code() const { return code_; }
+    const Location& where() const { return where_; }
     const char* what() const noexcept override { return message_.c_str(); }
     std::string render() const;
 
@@ -73,5 +77,8 @@ private:
     Location where_;
     std::vector<std::string> notes_;
 };
+
+/// It is printed, not thrown.
+using Warning = Error;
 
 }  // namespace adjoin::ir

@@ -1,5 +1,6 @@
 // Folds one operation. Floating results stay exactly what IEEE arithmetic gives, so `x + 0.0` and
 // `x * 0.0` are left alone; `sum` and `scale` are the forms in which zeros vanish.
+#include <algorithm>
 #include <cmath>
 
 #include "ir/builder.h"
@@ -81,6 +82,7 @@ Value* fold_cast(const Builder& builder, Value* a, const Type* to) {
         Value* source = inner->operands[0];
         const bool all_ints = source->type->is_int() && from->is_int() && to->is_int();
         if (all_ints && from->bits >= to->bits) return builder.cast(source, to);
+        if (source->type == to && to->is(TypeKind::Bool)) return source;
         if (source->type == to && to->is_float() && from->is_float() && from->bits >= to->bits) return source;
     }
     return nullptr;
@@ -107,6 +109,17 @@ Value* exact_quotient(const Builder& builder, Value* bytes, const Op* unit) {
     Value* right = exact_quotient(builder, op->operands[1], unit);
     if (right && op->is(Opcode::Mul)) return builder.mul(op->operands[0], right);
     return left && right ? builder.binary(op->code, left, right) : nullptr;
+}
+
+/// Whether a size in bytes is a multiple of `unit`, going by the sizes that the parser found.
+bool is_multiple(const Value* bytes, std::size_t unit) {
+    const Op* op = bytes->op;
+    if (!op) return bytes->is_constant() && static_cast<std::size_t>(bytes->integer) % unit == 0;
+    if (op->is(Opcode::SizeOf)) return op->field != 0 && op->field % unit == 0;
+    if (op->is(Opcode::Cast)) return op->operands[0]->type->is_int() && is_multiple(op->operands[0], unit);
+    const auto holds = [&](const Value* operand) { return is_multiple(operand, unit); };
+    if (op->is(Opcode::Mul)) return std::ranges::any_of(op->operands, holds);
+    return (op->is(Opcode::Add) || op->is(Opcode::Sub)) && std::ranges::all_of(op->operands, holds);
 }
 
 bool is_never_null(Value* pointer) {
@@ -155,6 +168,9 @@ Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Valu
     if (const Op* unit = b->defined_by(Opcode::SizeOf); unit && (code == Opcode::Div || code == Opcode::Rem))
         if (Value* quotient = exact_quotient(builder, a, unit))
             return code == Opcode::Div ? quotient : module.zero(a->type);
+    if (const Op* unit = b->defined_by(Opcode::SizeOf);
+        unit && code == Opcode::Rem && unit->field != 0 && is_multiple(a, unit->field))
+        return module.zero(a->type);
     if (a->type->is(TypeKind::Bool) && (code == Opcode::And || code == Opcode::Or)) {
         const int neutral = code == Opcode::And ? 1 : 0;
         if (a == b || b->equals(neutral) || a->equals(1 - neutral)) return a;
@@ -259,6 +275,7 @@ Value* fold(const Builder& builder, const Op& op, const Type* type) {
         case Opcode::Distance: return fold_distance(builder, in[0], in[1], type);
         default: break;
     }
+    if (op.is(Opcode::Detach) && in[0]->is_constant()) return in[0];
     if (op.code > Opcode::Ne && !op.is(Opcode::Sum) && !op.is(Opcode::Scale)) return nullptr;
     if (in[0]->is_constant() && in[1]->is_constant())
         if (Value* folded = fold_constants(builder.module, op.code, in[0], in[1])) return folded;

@@ -80,6 +80,7 @@ struct Op {
     Block* parent = nullptr;
     const Origin* origin = nullptr;
 
+    /// Which field or part; for a `size_of`, the size that the parser found, or 0.
     std::size_t field = 0;
     MathFunction math = MathFunction::sqrt;
     Function* callee = nullptr;
@@ -98,6 +99,8 @@ struct Op {
     bool catches = false;
     /// A global is a function's static variable.
     bool is_static = false;
+    /// A global is a private member.
+    bool is_private = false;
     /// Fresh memory starts as zeros.
     bool zeroed = false;
     /// A global is never written, or what a load reads does not change again.
@@ -171,6 +174,37 @@ struct Function {
     const Origin* origin = nullptr;
 };
 
+struct Macro {
+    std::string name;
+    /// What follows `#define`.
+    std::string definition;
+};
+
+struct Include {
+    std::string path;
+    bool is_system = false;
+    bool is_c = false;
+    /// Defined just before it.
+    std::vector<Macro> macros;
+};
+
+/// What generated code has to know of the user's program.
+struct Surroundings {
+    /// Macros and globals, whose names generated code must not use.
+    std::set<std::string> taken_names;
+    /// The user's macros that could rewrite a name in the runtime or the standard library.
+    std::set<std::string> risky_macros;
+
+    /// The output does not include the sources, and has the rest of these instead. See Note [Separate units].
+    bool is_separate = false;
+    bool is_c = false;
+    std::vector<Include> includes;
+    /// How many of the first includes a declaration of the entry needs.
+    std::size_t includes_for_signature = 0;
+    /// C++ text for the structs, variables and functions that only a source declares.
+    std::string announcements, definitions;
+};
+
 /// The function that the user calls, and how C++ spells it.
 struct Entry {
     Function* function = nullptr;
@@ -182,10 +216,7 @@ struct Entry {
     std::string result_spelling;
     /// The function yields the address of its result, which is a class.
     bool returns_object = false;
-    /// Macros and globals, whose names generated code must not use.
-    std::set<std::string> taken_names;
-    /// The user's macros that could rewrite a name in the runtime or the standard library.
-    std::set<std::string> risky_macros;
+    Surroundings surroundings;
 };
 
 class Module {
@@ -197,6 +228,7 @@ public:
     Types types;
     Entry entry;
     std::vector<Function*> functions;
+    std::vector<Warning> warnings;
 
     Function* add_function(const std::string& name, const Origin* origin);
     Block* new_block() { return &blocks_.emplace_back(); }

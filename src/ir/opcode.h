@@ -42,6 +42,7 @@ enum class Effect : std::uint8_t {
     X(Math, "math", -1, None) \
     X(Sum, "sum", 2, None) /* an addition of adjoints: the sign of zero does not matter */ \
     X(Scale, "scale", 2, None) /* a product that is zero if either factor is */ \
+    X(Detach, "detach", 1, None) /* the same value, without a derivative */ \
     X(Slot, "slot", 0, Creates) \
     X(Alloc, "alloc", 1, Creates) \
     X(Free, "free", 1, Writes) \
@@ -56,6 +57,7 @@ enum class Effect : std::uint8_t {
     X(Part, "part", 1, None) /* see Note [Parts] */ \
     X(Distance, "distance", 2, None) \
     X(Load, "load", 1, Reads) \
+    X(CountOf, "count_of", 1, Reads) /* how many elements an alloc has */ \
     X(Store, "store", 2, Writes) \
     X(VectorData, "vector.data", 1, Reads) \
     X(VectorSize, "vector.size", 1, Reads) \

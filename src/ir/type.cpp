@@ -84,6 +84,14 @@ bool contains(const Type* type, TypeKind kind) {
 
 bool is_exact(const Type* type) { return type->is_int() && (type->is_signed ? type->bits >= 32 : type->bits == 64); }
 
+const Type* only_number_in(const Type* type) {
+    type = innermost(type);
+    if (type->fields.empty()) return type->is_float() && type->bits <= 64 ? type : nullptr;
+    const Type* first = only_number_in(type->fields.front().type);
+    const auto is_alike = [&](const Field& field) { return only_number_in(field.type) == first; };
+    return !type->has_padding && std::ranges::all_of(type->fields, is_alike) ? first : nullptr;
+}
+
 const Type* innermost(const Type* type) { return type->is(TypeKind::Array) ? innermost(type->element) : type; }
 
 const Type* unnameable_part(const Type* type) {

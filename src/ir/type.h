@@ -25,8 +25,8 @@ struct Field {
     bool is_public = true;
     /// The declared type has a `const` somewhere that the IR's type does not.
     bool mentions_const = false;
-    /// The declared type, for a member pointer to a private field.
-    std::string spelling;
+    /// Generated code can get at it in the user's own type.
+    bool is_reachable = false;
 };
 
 /// A public way to a part of a library's class.
@@ -59,8 +59,12 @@ struct Type {
     std::string spelling;
     /// The record is seen by the caller, so it keeps the user's type. Others become plain structs.
     bool is_kept = false;
+    /// Its spelling has a private name in it.
+    bool is_private = false;
     /// An object of the user's type can be made and dropped without running the user's code.
     bool is_plain = true;
+    /// The user's type may have bytes that belong to no field.
+    bool has_padding = false;
 
     /// Code goes from this record to a derived one, so a pointer to it may lead to more than its own fields.
     bool leads_to_derived = false;
@@ -123,6 +127,9 @@ bool contains(const Type* type, TypeKind kind);
 /// Whether index arithmetic in it never wraps: signed overflow is undefined, and 64 bits wrap only far from any valid
 /// index.
 bool is_exact(const Type* type);
+
+/// The one floating type of which an object is made throughout, so that it can be seen as an array of it; else null.
+const Type* only_number_in(const Type* type);
 
 /// The element of an array of any rank, or the type itself.
 const Type* innermost(const Type* type);

@@ -58,8 +58,9 @@ bool localize_statics(Module& module) {
         if (!statics[i]->is_const &&
             !analysis::is_written_before_read(*points_to.of(slot).begin(), body, points_to, effects))
             throw Error(ErrorCode::Unsupported,
-                        "the static local '" + slot->name +
-                            "' is not supported: it may carry a value from one call to the next; a global can",
+                        "the static '" + slot->name +
+                            "' is not supported: it may carry a value from one call to the next, and generated code "
+                            "cannot name it; make it a global that is not static",
                         chains[i]);
     }
     // A workspace is often static because it is too large for the stack.

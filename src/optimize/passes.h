@@ -26,6 +26,7 @@ bool remove_dead_fields(ir::Module& module);
 bool reuse_loads(ir::Module& module);
 /// Inlines the calls that hide something from the analyses, and keeps the others.
 void inline_calls(ir::Module& module);
+bool type_allocations(ir::Module& module);
 /// Reaches into the caller's tuples, spans and the like through their public functions.
 bool use_accessors(ir::Module& module);
 /// Makes a function's static workspace a local, or throws ir::Error.

@@ -143,3 +143,65 @@ class Errors(CommandTest):
     def test_escaping_memory(self):
         message = self.refuse(1, "double f(double x, double*& kept) {\n    kept = new double(x);\n    return x;\n}\n")
         self.assertRegex(message, r"^in.hpp:2:")
+
+    def test_unknown_parameter_field(self):
+        source = "struct P { double mass; int n; double* k; };\ndouble f(const P& p) { return p.mass; }\n"
+        self.assertRegex(self.refuse(2, source, wrt="p.mas"), r"'mas'.*candidates: p.mass, p.k ")
+
+    def test_usage_with_overlapping_fields(self):
+        for wrt in ("p,p.mass", "p.mass,p"):
+            self.assertIn("overlaps", self.refuse(2, "struct P { double mass; };\ndouble f(P p) { return p.mass; }\n",
+                                                  wrt=wrt))
+
+    def test_no_body_says_why_the_value_is_active(self):
+        message = self.refuse(1, "double outside(double);\n"
+                                 "double f(double x) {\n"
+                                 "    const double energy = x * x;\n"
+                                 "    const double rate = 2 * energy;\n"
+                                 "    return outside(rate);\n"
+                                 "}\n")
+        self.assertEqual(re.findall(r"^in.hpp:(\d):\d+: note: '(\w+)' is active .* '(\w+)'", message, re.M),
+                         [("4", "rate", "energy"), ("3", "energy", "x")])
+
+    def test_separate_source(self):
+        self.write("in.cpp", "class Own { public: double x; Own(); };\ndouble f(const Own& own) { return own.x; }\n")
+        request = ("diff", "in.cpp", "-f", "f", "--wrt", "own", "-o", "out.hpp", "--source", "out.cpp")
+        self.assertRegex(self.fail_cleanly(1, *request), r"^in.cpp:2:21: .*in a header")
+
+    def test_separate_source_whose_header_is_not_cpp(self):
+        self.write("in.h", "struct P { double x; };\nstatic inline int* same(void* p) { return p; }\n")
+        self.write("in.c", '#include "in.h"\ndouble f(const struct P* p) { return p->x; }\n')
+        self.assertRegex(self.fail_cleanly(1, "diff", "in.c", "-f", "f", "--wrt", "p", "-o", "out.hpp"), r"^in.h:2:")
+
+    def test_cannot_write_one_of_two_files(self):
+        self.write("in.hpp", SQUARE)
+        self.write("out.hpp", "// an earlier output\n")
+        self.fail_cleanly(1, "diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "out.hpp", "--source", "absent/out.cpp")
+
+    def warned_lines(self, code, source, *options):
+        self.write("in.hpp", source)
+        done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x", *options)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [int(line) for line in re.findall(rf"^in.hpp:(\d+):\d+: warning: .* \[{code}\]$", done.stderr, re.M)]
+
+    def test_unsequenced(self):
+        source = """#include <random>
+            double next(unsigned& state) { return state = state * 5 + 1; }
+            double both(double a, double b) { return a - b; }
+            struct Counter { int n = 0, step = 1; int take() { return n += step; } };
+            double f(double x, std::mt19937& engine, std::normal_distribution<double>& normal) {
+                unsigned a = 1, b[2] = {2, 3};
+                Counter counter;
+                x *= both(next(a), next(a));
+                x *= both(normal(engine), normal(engine));
+                x *= counter.take() + counter.n;
+                x *= next(b[0]) + next(b[1]) + counter.take() * counter.step;
+                x *= next(a) > 1 && next(a) > 2 ? next(a) : 1;
+                return x;
+            }
+        """
+        self.assertEqual(self.warned_lines("unsequenced", source), [8, 9, 10])
+
+    def test_no_adjoint(self):
+        source = "void f(double x, double* const* rows, double* y) {\n    *y = x;\n    rows[0][0] = x * x;\n}\n"
+        self.assertEqual(self.warned_lines("no-adjoint", source, "--emit", "vjp"), [3])

@@ -28,6 +28,14 @@ PROGRAMS = {
         double f(double x) { try { throw x * x; } catch (double square) { return square; } }"""),
     "a static that remembers": ("unsupported", """
         double f(double x) { static double last; const double before = last; last = x; return x * before; }"""),
+    "a static constant that is drawn once": ("unsupported", """
+        double f(double x) { static const int chosen = std::rand(); return x * chosen; }"""),
+    "a static constant from the first argument": ("unsupported", """
+        double f(double x) { static const double first = x; return x * first; }"""),
+    "a static constant from a global": ("unsupported", """double gain; double read() { return gain; }
+        double f(double x) { static const double first = read(); return x * first; }"""),
+    "a static pointer to memory that remembers": ("unsupported", """double f(double x) {
+        static double* const last = new double(1); const double before = *last; *last = x; return x * before; }"""),
     "a number copied as text": ("opaque-call", """double f(double x) {
         char a[40], b[40]; std::snprintf(a, sizeof a, "%.17g", x); std::memcpy(b, a, sizeof a);
         return std::strtod(b, nullptr); }"""),

@@ -1,0 +1,52 @@
+// The steps of the front end, in order.
+#include <clang/Frontend/ASTUnit.h>
+
+#include "front/linker.h"
+#include "front/surroundings.h"
+#include "front/unit.h"
+#include "front/unwind.h"
+
+namespace adjoin::front {
+
+struct Source::Parsed {
+    Request request;
+    std::vector<Unit> units;
+    const clang::FunctionDecl* function = nullptr;
+};
+
+Source::Source(Request request) : parsed_(std::make_unique<Parsed>()) {
+    parsed_->request = std::move(request);
+    parsed_->units = parse(parsed_->request);
+    parsed_->function = find_function(parsed_->units, parsed_->request.function);
+}
+
+Source::~Source() = default;
+
+void Source::lower(ir::Module& module) const {
+    Linker linker(parsed_->units, module);
+    module.entry = lower_signature(linker.owner(parsed_->function), parsed_->function, parsed_->request.wrt);
+    linker.lower_all();
+    module.entry.surroundings = describe_surroundings(parsed_->units, linker, parsed_->function);
+    ir::prune_functions(module);
+    unwind(module);
+    ir::prune_functions(module);
+}
+
+void Source::check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const {
+    std::vector<std::string> flags = {"-I", runtime_folder};
+    bool is_recent = false;
+    for (const Unit& unit : parsed_->units) {
+        llvm::append_range(flags, unit.flags);
+        is_recent = is_recent || unit.ast->getLangOpts().CPlusPlus20;
+    }
+    std::erase_if(flags, [&](llvm::StringRef flag) {
+        return flag.starts_with("-std=") && (!is_recent || !flag.contains("++2"));
+    });
+    if (const std::optional<ir::Error> error = first_error(text, path, flags))
+        throw ir::Error(ir::ErrorCode::SeparateSource,
+                        std::string("the derivative does not compile apart from its sources: ") + error->what() +
+                            "; declare what it needs in a header that C++ can include",
+                        error->where());
+}
+
+}  // namespace adjoin::front

@@ -1,0 +1,193 @@
+#include "front/unit.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/ASTUnit.h>
+#include <clang/Tooling/Tooling.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "front/database.h"
+#include "front/models_text.h"
+#include "front/program.h"
+
+namespace adjoin::front {
+namespace {
+
+using namespace clang;
+using Words = std::vector<std::string>;
+
+constexpr const char* all_inputs = "adjoin-input.cpp";
+constexpr const char* all_headers = "adjoin-headers.cpp";
+constexpr const char* models_file = "/adjoin-models.hpp";
+constexpr const char* outputs_folder = "/adjoin-outputs";
+
+/// Keeps Clang's first error: later ones mostly follow from it.
+class FirstError : public DiagnosticConsumer {
+public:
+    std::optional<ir::Error> error;
+    bool expects_derivatives = false;
+    std::vector<SourceLocation> excused;
+
+    void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+        if (level < DiagnosticsEngine::Error || error) return;
+        llvm::SmallString<128> message;
+        diagnostic.FormatDiagnostic(message);
+        if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
+            error.emplace(ir::ErrorCode::Usage, "in the compiler flags: " + message.str().str());
+            return;
+        }
+        const bool is_undeclared =
+            message.starts_with("use of undeclared identifier") || message.starts_with("no member named");
+        if (expects_derivatives && is_undeclared &&
+            (message.str().contains("_grad'") || message.str().contains("_vjp'")))
+            return excused.push_back(diagnostic.getLocation());
+        const ir::Location where = locate(diagnostic.getSourceManager(), diagnostic.getLocation());
+        if (StringRef(where.text).contains(probe_name))
+            error.emplace(ir::ErrorCode::UnknownFunction, "-f does not name one function: " + message.str().str());
+        else if (where.file == all_inputs || where.file == all_headers)
+            error.emplace(ir::ErrorCode::Syntax, "at the end of the input: " + message.str().str());
+        else
+            error.emplace(ir::ErrorCode::Syntax, message.str().str(), where);
+    }
+};
+
+std::string read_input(const std::string& path) {
+    if (path.find_first_of("\"\n\r") != std::string::npos)
+        throw ir::Error(ir::ErrorCode::Usage, "an #include cannot name '" + path + "': it has a quote or a line break");
+    const auto opened = llvm::MemoryBuffer::getFile(path);
+    if (!opened)
+        throw ir::Error(ir::ErrorCode::MissingFile, "cannot read '" + path + "': " + opened.getError().message());
+    return (*opened)->getBuffer().str();
+}
+
+std::string probe(const std::string& function) {
+    if (function.find('<') == std::string::npos) return "";
+    const auto fits_a_name = [](char letter) {
+        return isalnum(static_cast<unsigned char>(letter)) || StringRef("_:<>, *&()-").contains(letter);
+    };
+    if (!std::ranges::all_of(function, fits_a_name))
+        throw ir::Error(ir::ErrorCode::UnknownFunction, "'" + function + "' is not the name of a function");
+    return std::string("\n\nauto ") + probe_name + " = &" + function + ";\n";
+}
+
+bool is_c_file(const std::string& path) { return llvm::sys::path::extension(path) == ".c"; }
+
+Words flags_for(const Request& request, const std::string& file, bool is_c) {
+    Words flags = {is_c ? "-std=gnu17" : "-std=c++17"};
+    if (!request.build_folder.empty()) llvm::append_range(flags, flags_from_database(request.build_folder, file));
+    llvm::append_range(flags, request.compiler_flags);
+    // One command line may serve both languages.
+    if (std::ranges::any_of(request.files, is_c_file) || !request.build_folder.empty())
+        std::erase_if(flags, [&](StringRef flag) { return flag.starts_with("-std=") && flag.contains("++") == is_c; });
+    return flags;
+}
+
+/// A source may include `declarations` and call what it will declare, so that header is read as empty.
+Unit run_clang(std::string text, const std::string& path, const Words& flags, const Words& own_flags,
+               const std::string& declarations = "") {
+    Unit unit;
+    unit.text = std::make_unique<std::string>(std::move(text));
+    unit.virtual_files = {{models_file, models_text}};
+    unit.flags = flags;
+    auto diagnostics = std::make_unique<FirstError>();
+    if (!declarations.empty()) {
+        const std::filesystem::path header = std::filesystem::absolute(declarations).lexically_normal();
+        unit.virtual_files.emplace_back(header.string(), "");
+        unit.virtual_files.emplace_back((outputs_folder / header.filename()).string(), "");
+        diagnostics->expects_derivatives = true;
+    }
+    Words all = {"-resource-dir",   ADJOIN_CLANG_RESOURCES, "-w",          "-fno-spell-checking",
+                 "-ferror-limit=0", "-idirafter",           outputs_folder};
+    llvm::append_range(all, own_flags);
+    llvm::append_range(all, flags);
+    unit.ast = tooling::buildASTFromCodeWithArgs(
+        *unit.text, all, path, "clang++", std::make_shared<PCHContainerOperations>(),
+        tooling::getClangStripDependencyFileAdjuster(), unit.virtual_files, diagnostics.get());
+    if (diagnostics->error && diagnostics->error->code() != ir::ErrorCode::UnknownFunction)
+        throw ir::Error(*diagnostics->error);
+    if (!unit.ast) throw ir::Error(ir::ErrorCode::Usage, "Clang does not compile anything with these flags");
+    unit.probe_error = diagnostics->error;
+    unit.excused = diagnostics->excused;
+    unit.diagnostics = std::move(diagnostics);
+    return unit;
+}
+
+std::string including(const Words& files) {
+    std::string text;
+    for (const std::string& path : files) text += "#include \"" + path + "\"\n";
+    return text;
+}
+
+Unit parse_together(const Request& request) {
+    return run_clang(including({models_file}) + including(request.files) + probe(request.function), all_inputs,
+                     flags_for(request, request.files.front(), false), {});
+}
+
+std::vector<Unit> parse_separately(const Request& request) {
+    const Words for_c = {"-Xclang", "-detailed-preprocessing-record", "-xc"};
+    const Words for_cpp = {"-Xclang", "-detailed-preprocessing-record", "-xc++", "-include", models_file};
+    std::vector<Unit> units;
+    Words headers;
+    for (const std::string& path : request.files) {
+        const bool is_c = is_c_file(path);
+        if (is_source_file(path))
+            units.push_back(run_clang(read_input(path) + (is_c ? "" : probe(request.function)), path,
+                                      flags_for(request, path, is_c), is_c ? for_c : for_cpp, request.declarations));
+        else
+            headers.push_back(path);
+    }
+    // A header beside C files alone is C too.
+    const bool are_c = !units.empty() && std::ranges::all_of(request.files, [](const std::string& path) {
+        return is_c_file(path) || llvm::sys::path::extension(path) == ".h";
+    });
+    if (!headers.empty())
+        units.push_back(run_clang(including(headers) + (are_c ? "" : probe(request.function)), all_headers,
+                                  flags_for(request, headers.front(), are_c), are_c ? for_c : for_cpp,
+                                  request.declarations));
+    return units;
+}
+
+}  // namespace
+
+Unit::Unit() = default;
+Unit::Unit(Unit&&) noexcept = default;
+Unit::~Unit() = default;
+
+bool is_source_file(const std::string& path) {
+    return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP"},
+                              llvm::sys::path::extension(path));
+}
+
+std::vector<Unit> parse(const Request& request) {
+    std::ranges::for_each(request.files, read_input);
+    if (!request.declarations.empty()) return parse_separately(request);
+    try {
+        std::vector<Unit> units;
+        units.push_back(parse_together(request));
+        return units;
+    } catch (const ir::Error& error) {
+        const bool may_clash = request.files.size() > 1 && std::ranges::any_of(request.files, is_source_file);
+        if (error.code() != ir::ErrorCode::Syntax || !(may_clash || is_c_file(request.files.front()))) throw;
+    }
+    return parse_separately(request);
+}
+
+bool is_separate(const ASTContext& context) {
+    const SourceManager& sources = context.getSourceManager();
+    return llvm::sys::path::filename(sources.getFilename(sources.getLocForStartOfFile(sources.getMainFileID()))) !=
+           all_inputs;
+}
+
+std::optional<ir::Error> first_error(const std::string& text, const std::string& path, const Words& flags) {
+    try {
+        run_clang(text, path, flags, {"-xc++"});
+        return std::nullopt;
+    } catch (const ir::Error& error) {
+        return error;
+    }
+}
+
+}  // namespace adjoin::front
