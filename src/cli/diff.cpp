@@ -1,5 +1,5 @@
 // adjoin diff: writes derivatives as C++.
-#include <deque>
+
 #include <iostream>
 
 #include "cli/options.h"
@@ -60,19 +60,18 @@ void run_diff(const Words& words) {
 
     options.request.declarations = body.empty() ? "" : header;
     const front::Source source(options.request);
-    std::deque<ir::Module> storage;
+    std::vector<std::unique_ptr<ir::Module>> storage;
     emit::Modules modules;
-    for (const autodiff::Derivative kind : options.derivatives) {
-        run_pipeline(source, {kind, options.strict_fp}, pass_names().back(), storage.emplace_back());
-        modules.push_back(&storage.back());
-    }
+    for (const autodiff::Derivative kind : options.derivatives)
+        modules.push_back(
+            storage.emplace_back(run_pipeline(source, {kind, options.strict_fp}, pass_names().back())).get());
     const std::vector<Output> outputs =
-        storage.front().entry.surroundings.is_separate
+        modules.front()->entry.surroundings.is_separate
             ? write_apart(source, modules, header, body)
             : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};
     std::set<std::string> shown;
-    for (const ir::Module& module : storage)
-        for (const ir::Warning& warning : module.warnings)
+    for (const ir::Module* module : modules)
+        for (const ir::Warning& warning : module->warnings)
             if (shown.insert(warning.render()).second) std::cerr << warning.render();
     if (header.empty())
         std::cout << outputs.front().text;

@@ -18,11 +18,8 @@ void run_ir(const Words& words) {
         throw ir::Error(ir::ErrorCode::Usage,
                         "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
     const front::Source source(options.request);
-    for (const autodiff::Derivative kind : options.derivatives) {
-        ir::Module module;
-        run_pipeline(source, {kind, options.strict_fp}, last, module);
-        std::cout << ir::print(module);
-    }
+    for (const autodiff::Derivative kind : options.derivatives)
+        std::cout << ir::print(*run_pipeline(source, {kind, options.strict_fp}, last));
 }
 
 }  // namespace adjoin::cli

@@ -1,6 +1,8 @@
 #include "cli/pipeline.h"
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <stdexcept>
 
 #include "analysis/support.h"
@@ -14,6 +16,7 @@ struct Job {
     const front::Source& source;
     Goal goal;
     ir::Module& module;
+    const std::vector<const void*>& passed_through;
 };
 
 struct Pass {
@@ -22,7 +25,7 @@ struct Pass {
 };
 
 void lower(const Job& job) {
-    job.source.lower(job.module);
+    job.source.lower(job.module, job.passed_through);
     autodiff::seed_object_result(job.module, job.goal.kind);
 }
 
@@ -53,6 +56,18 @@ constexpr std::array passes = {
     Pass{"finish", [](const Job& job) { optimize::tidy(job.module); }},
 };
 
+void run_passes(const Job& job, const std::string& last) {
+    for (const Pass& pass : passes) {
+        try {
+            pass.run(job);
+            ir::verify(job.module);
+        } catch (const std::logic_error& fault) {
+            throw std::logic_error(std::string("pass '") + pass.name + "' failed " + fault.what());
+        }
+        if (pass.name == last) return;
+    }
+}
+
 }  // namespace
 
 std::vector<std::string> pass_names() {
@@ -62,15 +77,32 @@ std::vector<std::string> pass_names() {
     return names;
 }
 
-void run_pipeline(const front::Source& source, Goal goal, const std::string& last, ir::Module& module) {
-    for (const Pass& pass : passes) {
+/// Note [Passing a helper through]
+/// A helper that cannot be compiled may not need to be: if no derivative goes through it, generated code can call the
+/// user's own. So after a refusal, the helpers around it are tried that way, from the inside out.
+std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal, const std::string& last) {
+    constexpr int most_attempts = 24;
+    std::vector<const void*> passed_through;
+    std::vector<const void*> untried;
+    std::optional<ir::Error> refusal;
+    for (int attempt = 1;; ++attempt) {
+        auto module = std::make_unique<ir::Module>();
         try {
-            pass.run({source, goal, module});
-            ir::verify(module);
-        } catch (const std::logic_error& fault) {
-            throw std::logic_error(std::string("pass '") + pass.name + "' failed " + fault.what());
+            run_passes({source, goal, *module, passed_through}, last);
+            return module;
+        } catch (const ir::Error& error) {
+            const bool may_pass =
+                error.code() == ir::ErrorCode::Unsupported || error.code() == ir::ErrorCode::EscapingMemory;
+            if (!refusal) refusal = error;
+            if (may_pass && !error.callables().empty() &&
+                std::ranges::count(passed_through, error.callables().front()) == 0)
+                untried.assign(error.callables().rbegin(), error.callables().rend());
+            else if (!passed_through.empty())
+                passed_through.pop_back();
+            if (untried.empty() || attempt == most_attempts) throw ir::Error(*refusal);
+            passed_through.push_back(untried.back());
+            untried.pop_back();
         }
-        if (pass.name == last) return;
     }
 }
 

@@ -17,7 +17,7 @@ struct Goal {
 /// The names of the passes, in order.
 std::vector<std::string> pass_names();
 
-/// Fills an empty module by running the passes up to and including `last`, and verifies it after each.
-void run_pipeline(const front::Source& source, Goal goal, const std::string& last, ir::Module& module);
+/// Runs the passes up to and including `last`, and verifies the module after each.
+std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal, const std::string& last);
 
 }  // namespace adjoin::cli

@@ -83,6 +83,9 @@ std::string quoted(StringRef text) {
 
 bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
     if (works_on_opaque_class(callee)) return true;
+    if (const std::vector<const void*>& passed = program_.linker.passed_through;
+        !passed.empty() && llvm::is_contained(passed, program_.definition(callee)))
+        return true;
     const auto* method = dyn_cast<CXXMethodDecl>(callee);
     if (method && (method->isVirtual() || method->isTrivial() || method->isLambdaStaticInvoker() ||
                    !model_of(method->getParent()).empty()))

@@ -40,6 +40,7 @@ public:
     std::vector<const clang::FunctionDecl*> targets;
     std::vector<const clang::CXXRecordDecl*> classes;
     std::vector<Dispatcher> dispatchers;
+    std::vector<const void*> passed_through;
     /// The user's variables and functions that generated code refers to by name.
     llvm::SetVector<const clang::ValueDecl*> named;
 

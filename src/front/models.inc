@@ -473,6 +473,17 @@ template <class Z> Z complex_std_acosh(const Z& z) { return log(z + sqrt(z + Ele
 template <class Z> Z complex_std_atanh(const Z& z) { return (log(Element<Z>(1) + z) - log(Element<Z>(1) - z)) / Element<Z>(2); }
 template <class Z> Z complex_std_atan(const Z& z) { return Z(0, -1) * atanh(Z(-z.imag(), z.real())); }
 
+template <class A, class B, class R = decltype(A() + B())> R std_lcm(A a, B b) {
+    const R first = a < 0 ? -R(a) : R(a), second = b < 0 ? -R(b) : R(b);
+    R divisor = first;
+    for (R rest = second; rest != 0;) {
+        const R next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    return divisor == 0 ? 0 : first / divisor * second;
+}
+
 // The library returns an end as it is where that is exact, which would lose the other derivatives there.
 template <class A, class B, class T, class R = decltype(A() * B() * T() * 1.0f)> R std_lerp(A a, B b, T t) {
     if ((a <= 0 && b >= 0) || (a >= 0 && b <= 0)) return t * R(b) + (1 - t) * R(a);

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "front/constants.h"
+#include "front/library.h"
 #include "front/lowering.h"
 
 namespace adjoin::front {
@@ -22,6 +23,16 @@ std::string identifier_of(const FunctionDecl* function) {
     if (isa<CXXDestructorDecl>(function)) return "destroy_" + owner;
     if (function->getIdentifier()) return function->getName().ltrim('_').str();
     return owner.empty() ? "apply" : "apply_" + owner;
+}
+
+bool is_callable(const FunctionDecl* function) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    if (is_from_library(function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function) ||
+        (method && method->isVirtual()))
+        return false;
+    // An inline function that only a source knows may have no code to link with.
+    if (is_private_to_source(function) && (function->isInlined() || function->isTemplateInstantiation())) return false;
+    return method ? is_nameable(method->getParent()) : is_nameable(function);
 }
 
 std::string display_name(const FunctionDecl* function) {
@@ -86,6 +97,7 @@ const ir::Origin* Program::origin(SourceLocation where, const FunctionDecl* in) 
     if (!known) {
         ir::Location location = locate(context.getSourceManager(), where.isValid() ? where : in->getLocation());
         location.function = display_name(in);
+        if (is_callable(in)) location.callable = in;
         location.in_destructor = isa<CXXDestructorDecl>(in) && !location.in_library;
         known = module.new_origin(std::move(location));
     }

@@ -22,8 +22,9 @@ Source::Source(Request request) : parsed_(std::make_unique<Parsed>()) {
 
 Source::~Source() = default;
 
-void Source::lower(ir::Module& module) const {
+void Source::lower(ir::Module& module, const std::vector<const void*>& passed_through) const {
     Linker linker(parsed_->units, module);
+    linker.passed_through = passed_through;
     module.entry = lower_signature(linker.owner(parsed_->function), parsed_->function, parsed_->request.wrt);
     linker.lower_all();
     module.entry.surroundings = describe_surroundings(parsed_->units, linker, parsed_->function);

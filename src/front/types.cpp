@@ -95,7 +95,8 @@ void TypeLowering::name_through(const CXXRecordDecl* owner, QualType type) {
         for (const QualType part : type_arguments(type->getAsCXXRecordDecl())) name_through(owner, part);
         const ir::Type* first = lowered->fields.end()[-2].type;
         const ir::Type* second = lowered->fields.back().type;
-        if (first->is(ir::TypeKind::Opaque) && !first->spelling.empty() && (second == first || second->is_scalar()))
+        if (!element_of(type->getAsCXXRecordDecl()).isConstQualified() && first->is(ir::TypeKind::Opaque) &&
+            !first->spelling.empty() && (second == first || second->is_scalar()))
             entry(type)->spelling =
                 "std::pair<" + first->spelling + ", " + (second == first ? first->spelling : second->name) + ">";
     }

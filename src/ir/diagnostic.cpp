@@ -46,6 +46,8 @@ Error::Error(ErrorCode code, std::string message, Location where)
     : code_(code), message_(std::move(message)), where_(std::move(where)) {}
 
 Error::Error(ErrorCode code, std::string message, const Origin* origin) : code_(code), message_(std::move(message)) {
+    for (const Origin* frame = origin; frame && frame->caller; frame = frame->caller)
+        if (frame->location->callable) callables_.push_back(frame->location->callable);
     std::string library_function;
     for (; origin && origin->location->in_library && origin->caller; origin = origin->caller)
         if (!origin->location->function.empty()) library_function = origin->location->function;

@@ -17,6 +17,8 @@ struct Location {
     std::string text;
     /// The function that the line belongs to.
     std::string function;
+    /// That function as the front end knows it, if generated code could call the user's own in its place.
+    const void* callable = nullptr;
     bool in_library = false;
     bool in_destructor = false;
 };
@@ -68,6 +70,8 @@ public:
     Error& note(const Location& where, const std::string& message);
     ErrorCode code() const { return code_; }
     const Location& where() const { return where_; }
+    /// The callable functions in which it arose, innermost first.
+    const std::vector<const void*>& callables() const { return callables_; }
     const char* what() const noexcept override { return message_.c_str(); }
     std::string render() const;
 
@@ -76,6 +80,7 @@ private:
     std::string message_;
     Location where_;
     std::vector<std::string> notes_;
+    std::vector<const void*> callables_;
 };
 
 /// It is printed, not thrown.

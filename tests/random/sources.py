@@ -7,7 +7,7 @@ from pathlib import Path
 from generator.program import PARAMETERS, Program
 
 HARNESS = Path(__file__).resolve().parent / "harness"
-INCLUDES = "".join(f"#include <{name}>\n" for name in "algorithm array cmath numeric utility vector".split())
+INCLUDES = "".join(f"#include <{name}>\n" for name in "algorithm array cmath cstring numeric utility vector".split())
 ARGUMENTS = "x, y, a, c, table, n, m"
 PRELUDE = (HARNESS / "prelude.hpp").read_text()
 MATH = "|".join(re.findall(r"^Real (\w+)\(In", (HARNESS / "dual.hpp").read_text(), re.MULTILINE))

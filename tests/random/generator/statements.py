@@ -2,7 +2,7 @@
 
 from . import declarations, loops, updates
 from . import expressions as ex
-from .scope import Function, Lines, Rule, Scalar, Scope, apply_any, braced
+from .scope import Function, Integer, Lines, Rule, Scalar, Scope, apply_any, braced
 
 DEEPEST = 3
 
@@ -60,11 +60,26 @@ def switch(scope: Scope) -> Lines:
     return braced(f"switch ({ex.index(scope, 5)}) {{", body)
 
 
+def attempt(scope: Scope) -> Lines:
+    inner, caught = scope.child(), scope.name("e")
+    inner.exits += ["throw 1", "throw 2", "throw 0.5f"]
+    checked = f"{updates.target(inner)} += checked({ex.bounded(inner)}, {ex.condition(inner, 0)});"
+    lines = braced("try {", block(inner) + leave(inner) + [checked] + block(inner, 1))
+    if scope.chance(0.5):
+        handler = scope.child()
+        handler.integers.append(Integer(caught, 3))
+        lines[-1:] = braced(f"}} catch ([[maybe_unused]] int {caught}) {{", block(handler, 1))
+    lines[-1:] = braced("} catch (...) {", block(scope.child(), 1))
+    return lines
+
+
 def closure(scope: Scope) -> Lines:
     name, parameter, local = scope.name("l"), scope.name("s"), scope.name("s")
     pure = scope.chance(0.5)
     inner = scope.read_only() if pure else scope.child()
     inner.exits, inner.may_resize, inner.repeats = ["return"], False, 40
+    if not pure:
+        inner.exits += [keyword for keyword in scope.exits if keyword.startswith("throw")]
     inner.scalars.append(Scalar(parameter))
     capture = "=" if pure and scope.copyable and scope.chance(0.4) else "&"
     body = [f"double {local} = {ex.real(inner, 1)};"]
@@ -76,4 +91,6 @@ def closure(scope: Scope) -> Lines:
 
 
 SIMPLE: list[tuple[float, Rule]] = [(3, declaration), (9, update), (1.2, leave)]
-NESTING: list[tuple[float, Rule]] = [(3.2, loops.loop(block)), (1.5, branch), (0.4, switch), (0.4, closure)]
+NESTING: list[tuple[float, Rule]] = [
+    (3.2, loops.loop(block)), (1.5, branch), (0.4, switch), (0.4, closure), (0.35, attempt),
+]

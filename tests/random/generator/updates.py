@@ -75,6 +75,8 @@ def algorithm(scope: Scope) -> Lines:
     return [ex.fill(scope, scope.pick(
         f"std::fill({written}, double(@));",
         f"std::reverse({written});",
+        f"std::{scope.pick('sort', 'stable_sort')}({written});",
+        f"std::memmove({out}, {out} + 1, 3 * sizeof(double));",
         f"std::rotate({out}, {out} + 1, {out} + {count});",
         f"std::partial_sum({written}, {out});",
         f"std::adjacent_difference({written}, {out});",

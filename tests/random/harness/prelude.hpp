@@ -7,6 +7,11 @@ inline double checksum(const double* items, int count) {
     return sum;
 }
 
+inline double checked(double value, bool fails) {
+    if (fails) throw 0;
+    return value;
+}
+
 struct Pair {
     double u, v;
 
