@@ -1,6 +1,7 @@
 // Where each value is used.
 #pragma once
 
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -20,10 +21,9 @@ class Uses {
 public:
     explicit Uses(ir::Block* block) { collect(block); }
 
-    const std::vector<Use>& of(const ir::Value* value) const {
-        static const std::vector<Use> none;
+    std::span<const Use> of(const ir::Value* value) const {
         const auto found = uses_.find(value);
-        return found == uses_.end() ? none : found->second;
+        return found == uses_.end() ? std::span<const Use>() : found->second;
     }
 
 private:
@@ -35,7 +35,8 @@ private:
         for (std::size_t i = 0; i < block->yields.size(); ++i) uses_[block->yields[i]].push_back({nullptr, block, i});
     }
 
-    std::unordered_map<const ir::Value*, std::vector<Use>> uses_;
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::unordered_map<const ir::Value*, std::pmr::vector<Use>> uses_{&memory_};
 };
 
 /// Whether a use loads from, or stores to, the value as an address.

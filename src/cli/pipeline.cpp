@@ -81,11 +81,13 @@ std::vector<std::string> pass_names() {
 /// A helper that cannot be compiled may not need to be: if no derivative goes through it, generated code can call the
 /// user's own. So after a refusal, the helpers around it are tried that way, from the inside out.
 std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal, const std::string& last) {
-    constexpr int most_attempts = 24;
+    // In values of the IR, over all attempts, so that a refusal stays quick.
+    constexpr std::size_t most_work = 100000;
+    std::size_t work = 0;
     std::vector<const void*> passed_through;
     std::vector<const void*> untried;
     std::optional<ir::Error> refusal;
-    for (int attempt = 1;; ++attempt) {
+    for (;;) {
         auto module = std::make_unique<ir::Module>();
         try {
             run_passes({source, goal, *module, passed_through}, last);
@@ -99,7 +101,8 @@ std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal,
                 untried.assign(error.callables().rbegin(), error.callables().rend());
             else if (!passed_through.empty())
                 passed_through.pop_back();
-            if (untried.empty() || attempt == most_attempts) throw ir::Error(*refusal);
+            work += module->value_count();
+            if (untried.empty() || work + module->value_count() > most_work) throw ir::Error(*refusal);
             passed_through.push_back(untried.back());
             untried.pop_back();
         }

@@ -418,6 +418,7 @@ template <class Z, class W, class = Element<W>> Z& complex_multiply(Z& z, const 
 // Smith's method, which does not overflow on the way.
 template <class Z, class W, class = Element<W>> Z& complex_divide(Z& z, const W& w) {
     const Element<Z> a = z.real(), b = z.imag(), c = w.real(), d = w.imag();
+    if (__builtin_isinf(c) || __builtin_isinf(d)) return adjoin_model::complex_construct(z, a * 0, b * 0);
     if (primitive::math("fabs", c) >= primitive::math("fabs", d)) {
         const Element<Z> ratio = d / c, size = c + d * ratio;
         return adjoin_model::complex_construct(z, (a + b * ratio) / size, (b - a * ratio) / size);

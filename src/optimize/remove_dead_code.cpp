@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory_resource>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -103,10 +104,11 @@ private:
         for (auto [writer, end] = writers_.equal_range(value); writer != end; ++writer) mark(writer->second);
     }
 
-    std::unordered_multimap<const Value*, const Value*> sources_;
-    std::unordered_multimap<const Value*, const Op*> writers_;
-    std::unordered_set<const Value*> values_;
-    std::unordered_set<const Op*> ops_;
+    std::pmr::monotonic_buffer_resource memory_;
+    std::pmr::unordered_multimap<const Value*, const Value*> sources_{&memory_};
+    std::pmr::unordered_multimap<const Value*, const Op*> writers_{&memory_};
+    std::pmr::unordered_set<const Value*> values_{&memory_};
+    std::pmr::unordered_set<const Op*> ops_{&memory_};
     std::vector<const Value*> pending_;
 };
 

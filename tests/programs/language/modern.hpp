@@ -6,6 +6,7 @@
 // adjoin: -f checked --wrt x -- -std=c++20
 // adjoin: -f inverse --wrt x -- -std=c++20
 // adjoin: -f counted_down --wrt x -- -std=c++20
+// adjoin: -f saturated --wrt x -- -std=c++20
 // builds: c++20
 #pragma once
 #include <algorithm>
@@ -67,6 +68,8 @@ inline double inverse(double x) {
            std::remquo(x * x, 3.0, &quotient);
 }
 
+inline double saturated(double x) { return x + (1.0 / (1.0 + std::exp(std::complex<double>(1000 * x, 0.5)))).real(); }
+
 inline double counted_down(double x) {
     int left = 3;
     const auto next = [&] { return left > 0 ? std::optional<int>(left--) : std::nullopt; };
@@ -88,6 +91,7 @@ int main() {
     test::expect_all("at throws", test::at(checked_grad, 3, 2), {-3, -1});
     test::expect_all("inverse functions", test::at(inverse_grad, 2), {4, 5.5});
     test::expect_all("a declaration as a condition", test::at(counted_down_grad, 2), {14, 17});
+    test::expect_all("an infinite divisor", test::at(saturated_grad, 2), {2, 1});
     return test::verdict();
 }
 #endif
