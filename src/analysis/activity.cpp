@@ -98,7 +98,7 @@ std::vector<const Value*> Activity::sources(const Op* op) const {
 /// Whatever a foreign operation writes may depend on whatever it reads, unless it ends the call.
 void Activity::spread_foreign(const Op* op) {
     const Value* cause = first_source(op);
-    if (!cause || (op->text.starts_with("throw ") && !op->catches)) return;
+    if (!cause || (op->is_last && !op->catches)) return;
     for (const Value* result : op->results) {
         if (!is_varied(result)) causes_[result] = cause;
         mark(varied_, result);

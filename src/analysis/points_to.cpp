@@ -20,6 +20,7 @@ PointsTo::PointsTo(const Module& module) : objects_(1), targets_(module.value_co
     });
     do {
         changed_ = false;
+        reached_.clear();
         walk(module, [&](Op* op) { propagate(op); });
         release_escaped();
     } while (changed_);
@@ -55,8 +56,9 @@ void PointsTo::seed(Op* op) {
 }
 
 void PointsTo::add(ObjectSet& to, const ObjectSet& from) {
+    if (&to == &from || (from.size() * 4 > to.size() && std::ranges::includes(to, from))) return;
     const std::size_t before = to.size();
-    if (&to != &from) to.insert(from.begin(), from.end());
+    to.insert(from.begin(), from.end());
     changed_ = changed_ || to.size() != before;
 }
 
@@ -113,8 +115,10 @@ void PointsTo::propagate_foreign(const Op* op) {
     ObjectSet written;
     for (std::size_t i = 0; i < holes.size(); ++i)
         for (const int target : of(op->operands[i])) {
-            reach(target, op->operands[i]->type->element, read);
-            if (writes(i)) reach(target, op->operands[i]->type->element, written);
+            const auto [entry, is_new] = reached_.try_emplace({target, op->operands[i]->type->element});
+            if (is_new) reach(target, entry->first.second, entry->second);
+            read.insert(entry->second.begin(), entry->second.end());
+            if (writes(i)) written.insert(entry->second.begin(), entry->second.end());
         }
     if (op->runs_user_code) {
         read.insert(outside);

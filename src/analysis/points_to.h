@@ -69,6 +69,8 @@ private:
     std::map<std::string, int> globals_;
     std::map<std::pair<int, const ir::Type*>, int> interiors_;
     std::map<const ir::Op*, std::pair<ObjectSet, ObjectSet>> foreign_;
+    /// What `reach` has found in this round.
+    std::map<std::pair<int, const ir::Type*>, ObjectSet> reached_;
     bool changed_ = false;
 };
 

@@ -158,7 +158,21 @@ void check_handovers(Module& module, const PointsTo& points_to) {
     });
 }
 
+void check_straight_path(Module& module, const Function* function, const Origin* call,
+                         std::set<const Function*>& seen) {
+    if (!seen.insert(function).second) return;
+    for (const Op* op : function->body->ops) {
+        if (op->is(Opcode::Unsupported)) throw Error(op->error, op->text, module.inlined_at(op->origin, call));
+        if (op->callee) check_straight_path(module, op->callee, module.inlined_at(op->origin, call), seen);
+    }
+}
+
 }  // namespace
+
+void check_certain_refusals(Module& module) {
+    std::set<const Function*> seen;
+    check_straight_path(module, module.entry.function, nullptr, seen);
+}
 
 void check_support(Module& module) {
     walk_calls(module, [](const Op* op, const Origin* origin) {

@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/fields.h"
 #include "autodiff/passes.h"
 #include "ir/builder.h"
 #include "ir/clone.h"
@@ -71,22 +72,31 @@ private:
         Value* place = argument(part.parameter);
         for (const std::size_t field : part.path) place = start_.field(parent = place, field);
         const bool is_indirect = parent && place->type->element->is_pointer();
-        Value* whole = is_indirect ? start_.load(place) : place;
+        Value* given = argument(part.parameter);
+        Value* exists = start_.binary(Opcode::Ne, given, module_.zero(given->type));
+        Value* whole = !is_indirect ? place
+                                    : start_.choose(
+                                          exists, [&] { return start_.load(place); },
+                                          [&] { return module_.zero(place->type->element); });
         Op* own = start_.emit(Opcode::Part, {whole}, whole->type);
         own->field = number;
         own->result()->hint = part.shape.name;
         const bool is_in_table = is_resized(whole->type);
-        if (is_in_table) copy_at_both_ends(part, whole, own->result());
+        if (is_in_table)
+            copy_at_both_ends(part, whole, own->result(),
+                              is_indirect ? start_.binary(Opcode::Ne, whole, module_.zero(whole->type)) : exists);
 
         Block* body = entry_.function->body;
         for (Op* op : start_.block->ops) op->parent = body;
-        prologue_.insert(start_.block->ops.begin(), start_.block->ops.end());
+        walk(start_.block, [&](const Op* op) { prologue_.insert(op); });
         body->ops.insert(body->ops.begin(), start_.block->ops.begin(), start_.block->ops.end());
         start_.block->ops.clear();
-        if (!is_in_table) redirect(place->op, is_indirect, own->result());
+        if (is_in_table) return;
+        if (!is_indirect) analysis::check_reached_by_name(module_, place->op, part.shape.name);
+        redirect(place->op, is_indirect, own->result());
     }
 
-    void copy_at_both_ends(const Part& part, Value* whole, Value* own) {
+    void copy_at_both_ends(const Part& part, Value* whole, Value* own, Value* exists) {
         // A pointer may be to any number of objects, unless it is the vector's or the method's own.
         if (!is_open(whole->type->element) || (part.shape.passing == Passing::Pointer && is_indexed(whole->type)))
             throw Error(ErrorCode::EscapingMemory,
@@ -101,8 +111,8 @@ private:
                 builder.emit(Opcode::Store, {floats[0], builder.load(floats[1])})->is_notional = true;
             });
         };
-        copy(start_, whole, own);
-        if (kind_ == Derivative::Vjp && part.shape.is_output) copy(end_, own, whole);
+        start_.if_then(exists, [&] { copy(start_, whole, own); });
+        if (kind_ == Derivative::Vjp && part.shape.is_output) end_.if_then(exists, [&] { copy(end_, own, whole); });
     }
 
     bool is_indexed(const Type* pointer) const {

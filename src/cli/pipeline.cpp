@@ -29,6 +29,11 @@ void lower(const Job& job) {
     autodiff::seed_object_result(job.module, job.goal.kind);
 }
 
+void inline_calls(const Job& job) {
+    analysis::check_certain_refusals(job.module);
+    optimize::inline_calls(job.module);
+}
+
 void simplify(const Job& job) {
     const auto reuse_loads = [&] {
         while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
@@ -47,7 +52,7 @@ void lanes(const Job& job) {
 
 constexpr std::array passes = {
     Pass{"lower", lower},
-    Pass{"inline", [](const Job& job) { optimize::inline_calls(job.module); }},
+    Pass{"inline", inline_calls},
     Pass{"simplify", simplify},
     Pass{"plan", [](const Job& job) { autodiff::plan_loops(job.module, job.goal.kind); }},
     Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal.kind); }},

@@ -54,9 +54,16 @@ public:
     bool VisitImplicitCastExpr(const ImplicitCastExpr* conversion) {
         const QualType target =
             conversion->isGLValue() ? conversion->getType() : conversion->getType()->getPointeeType();
-        const bool adds_const = conversion->getCastKind() == CK_NoOp && !target.isNull() && target.isConstQualified();
+        const bool adds_const = llvm::is_contained({CK_NoOp, CK_BitCast}, conversion->getCastKind()) &&
+                                !target.isNull() && target.isConstQualified();
         if (adds_const || conversion->getCastKind() == CK_LValueToRValue)
             reads_.insert(whole_of(conversion->getSubExpr()));
+        return true;
+    }
+    bool VisitCXXForRangeStmt(const CXXForRangeStmt* loop) {
+        const QualType each = loop->getLoopVariable()->getType();
+        if (each->isArithmeticType() || (each->isReferenceType() && each->getPointeeType().isConstQualified()))
+            reads_.insert(whole_of(loop->getRangeInit()));
         return true;
     }
     bool VisitDeclRefExpr(const DeclRefExpr* name) {
@@ -179,8 +186,12 @@ void initialize_constants(ir::Module& module, const std::vector<Constant>& const
         if (!initializers.can_run(constant))
             refuse_uses(module, constant.variable, "its initialiser has an effect, or reads what may change");
     ir::Block* body = module.entry.function->body;
-    for (ir::Function* initializer : initializers.order)
-        ir::Builder(module, body).emit(Opcode::Call, {})->callee = initializer;
+    for (ir::Function* initializer : initializers.order) {
+        ir::Location call = *initializer->origin->location;
+        call.in_library = call.fills_constant = true;
+        call.callable = nullptr;
+        ir::Builder(module, body, module.new_origin(call)).emit(Opcode::Call, {})->callee = initializer;
+    }
     std::ranges::rotate(body->ops, body->ops.end() - static_cast<std::ptrdiff_t>(initializers.order.size()));
 }
 

@@ -52,6 +52,28 @@ bool is_lookup(const FunctionDecl* callee) {
                               method->getName());
 }
 
+bool keeps_no_number(const Stmt* node) {
+    if (const auto* name = dyn_cast_or_null<DeclRefExpr>(node); name && !is_from_library(name->getDecl())) {
+        const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+        const auto* function = dyn_cast<FunctionDecl>(name->getDecl());
+        if ((function && function->getBuiltinID() == 0) || (variable && holds_floats(variable->getType())))
+            return false;
+    }
+    return !node || (!isa<VAArgExpr>(node) && llvm::all_of(node->children(), keeps_no_number));
+}
+
+/// Whether it is a wrapper of vprintf or the like: it never takes its further arguments out by itself.
+bool is_logger(const FunctionDecl* definition) {
+    return definition && definition->getReturnType()->isVoidType() &&
+           llvm::none_of(definition->parameters(),
+                         [](const ParmVarDecl* each) {
+                             return each->getType()->isPointerType() &&
+                                    !each->getType()->getPointeeType().isConstQualified() &&
+                                    each->getType()->getPointeeType()->isCharType();
+                         }) &&
+           keeps_no_number(definition->getBody());
+}
+
 /// The exception that one of the library's own helpers throws, such as `__throw_out_of_range`; empty if it is none.
 std::string thrown_by(const FunctionDecl* callee) {
     StringRef name = callee->getIdentifier() && callee->isInStdNamespace() ? callee->getName() : "";
@@ -160,7 +182,7 @@ std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* giv
     if (foreign.takes_pointers && is_vector_iterator(argument->getType()->getAsCXXRecordDecl()))
         return foreign_operand(foreign, load(builder_.field(value, value->type->element->fields.size() - 1)),
                                ir::Hole::Value);
-    if (foreign.only_compares && argument->getType()->isRealFloatingType()) {
+    if (foreign.only_looks && argument->getType()->isRealFloatingType()) {
         value = argument->isGLValue() ? load(value) : value;
         return foreign_operand(foreign, builder_.compute(Opcode::Detach, {value}, value->type), ir::Hole::Value);
     }
@@ -241,7 +263,12 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     const auto* operator_call = dyn_cast<CXXOperatorCallExpr>(call);
     if (!member_call && !operator_call) {
         const std::string name = foreign_name(call);
-        return name + "(" + foreign_list(foreign, arguments, callee) + ")";
+        foreign.is_last = foreign.is_last || callee->isNoReturn();
+        const bool outer =
+            std::exchange(foreign.only_looks, callee->isVariadic() && is_logger(program_.definition(callee)));
+        const std::string list = foreign_list(foreign, arguments, callee);
+        foreign.only_looks = outer;
+        return name + "(" + list + ")";
     }
     const Expr* object = member_call ? member_call->getImplicitObjectArgument() : arguments.front();
     if (operator_call) arguments = arguments.drop_front();
@@ -274,9 +301,9 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
     if (isa<CXXConversionDecl>(callee)) return "static_cast<" + foreign_type(call->getType()) + ">(" + first + ")";
     first += "." + foreign_name(call);
-    foreign.only_compares = is_lookup(callee);
+    foreign.only_looks = is_lookup(callee);
     const std::string list = foreign_list(foreign, arguments, callee);
-    foreign.only_compares = false;
+    foreign.only_looks = false;
     return first + "(" + list + ")";
 }
 
@@ -286,6 +313,7 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     op->callee_name = foreign.callee;
     op->runs_user_code = foreign.runs_user_code;
     op->may_throw = foreign.throws || foreign.may_throw;
+    op->is_last = foreign.throws || foreign.is_last;
     op->error = foreign.lacks_body ? ir::ErrorCode::NoBody : ir::ErrorCode::OpaqueCall;
     return op;
 }

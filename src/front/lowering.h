@@ -73,14 +73,15 @@ private:
         bool runs_user_code = false;
         bool throws = false;
         bool may_throw = false;
+        bool is_last = false;
         /// The callee is the user's, and has no body here.
         bool lacks_body = false;
         /// Temporaries are copied by what they are passed to, so they need not outlive the text.
         bool copies_arguments = false;
         /// The next argument must be evaluated by itself, not inside the text.
         bool keeps_order = false;
-        /// Its arguments are only compared with keys, so no derivative passes from them.
-        bool only_compares = false;
+        /// Its arguments are only compared with keys, or printed, so no derivative passes from them.
+        bool only_looks = false;
         /// It returns no iterator, so a pointer does as well as one.
         bool takes_pointers = false;
     };
@@ -181,6 +182,7 @@ private:
     /// Returns the members to destroy if the constructor throws.
     std::vector<Cleanup> initialize_members(const clang::CXXConstructorDecl* constructor);
     void abandon_members(const std::vector<Cleanup>& members);
+    void note_member(std::vector<Cleanup>& members, Value* address, const Expr* value);
     void build_object(const Expr* expression, Value* destination);
     void construct(const clang::CXXConstructExpr* construction, Value* destination);
     void for_each_part(const ir::Values& objects, const std::function<void(const ir::Values&)>& visit);

@@ -83,12 +83,17 @@ void FunctionLowering::clear(Value* destination) {
 void FunctionLowering::initialize_parts(QualType type, llvm::ArrayRef<Expr*> parts, const Expr* filler,
                                         Value* destination) {
     const ir::Type* lowered = destination->type->element;
+    std::vector<Cleanup> built;
+    const auto build = [&](Value* address, const Expr* part) {
+        initialize(address, part);
+        if (part != parts.back() || filler) note_member(built, address, part);
+    };
     if (lowered->is(TypeKind::Array)) {
         Value* first = builder_.decay(destination);
         std::int64_t next = 0;
-        for (const Expr* part : parts) initialize(builder_.offset(first, next++), part);
+        for (const Expr* part : parts) build(builder_.offset(first, next++), part);
         for_each_element(next, lowered->length, [&](Value* i) { initialize(builder_.index(first, i), filler); });
-        return;
+        return abandon_members(built);
     }
     if (!lowered->is(TypeKind::Record) || parts.size() != lowered->fields.size())
         unsupported("an object of type '" + program_.types.spell(type) + "'");
@@ -96,9 +101,10 @@ void FunctionLowering::initialize_parts(QualType type, llvm::ArrayRef<Expr*> par
         // In a default member initialiser, `this` is the object being built.
         Value* const outer = this_;
         if (isa<CXXDefaultInitExpr>(parts[i])) this_ = destination;
-        initialize(builder_.field(destination, i), parts[i]);
+        build(builder_.field(destination, i), parts[i]);
         this_ = outer;
     }
+    abandon_members(built);
 }
 
 void FunctionLowering::build_object(const Expr* expression, Value* destination) {
@@ -202,12 +208,15 @@ std::vector<FunctionLowering::Cleanup> FunctionLowering::initialize_members(cons
             address = builder_.field(
                 this_, TypeLowering::base_number(record, initializer->getBaseClass()->getAsCXXRecordDecl()));
         full_expression([&] { initialize(address, initializer->getInit()); });
-        const Expr* value = initializer->getInit();
-        if (value->isPRValue() && value->getType().isDestructedType() != QualType::DK_none)
-            members.push_back({address, value->getType(), arm_flag()});
+        note_member(members, address, initializer->getInit());
     }
     if (!has_become) become(record);
     return members;
+}
+
+void FunctionLowering::note_member(std::vector<Cleanup>& members, Value* address, const Expr* value) {
+    if (value->isPRValue() && value->getType().isDestructedType() != QualType::DK_none)
+        members.push_back({address, value->getType(), arm_flag()});
 }
 
 void FunctionLowering::abandon_members(const std::vector<Cleanup>& members) {

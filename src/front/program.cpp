@@ -9,6 +9,7 @@
 #include "front/constants.h"
 #include "front/library.h"
 #include "front/lowering.h"
+#include "front/unit.h"
 
 namespace adjoin::front {
 namespace {
@@ -30,6 +31,7 @@ bool is_callable(const FunctionDecl* function) {
     if (is_from_library(function) || isa<CXXConstructorDecl, CXXDestructorDecl>(function) ||
         (method && method->isVirtual()))
         return false;
+    if (is_separate(function->getASTContext()) && !function->isExternallyVisible()) return false;
     // An inline function that only a source knows may have no code to link with.
     if (is_private_to_source(function) && (function->isInlined() || function->isTemplateInstantiation())) return false;
     return method ? is_nameable(method->getParent()) : is_nameable(function);

@@ -79,8 +79,18 @@ ir::Value* FunctionLowering::variable_address(const VarDecl* variable) {
     const bool is_static =
         variable->isStaticLocal() || (!can_name && variable->hasGlobalStorage() && is_separate(program_.context) &&
                                       !variable->isExternallyVisible());
+    // A helper that is called as it is may get at the real one.
+    if (is_static && !program_.linker.passed_through.empty())
+        unsupported("the static '" + variable->getNameAsString() + "'", "make it a global");
     if (is_static && !variable->isStaticLocal()) program_.workspaces.insert(variable);
     if (is_static && !is_reference) return static_address(variable);
+    if (is_reference && variable->hasLocalStorage() && variable->isUsableInConstantExpressions(program_.context)) {
+        const auto* method = dyn_cast<CXXMethodDecl>(declaration_);
+        if (!method || !method->getParent()->isLambda() || method->getParent()->getLambdaCaptureDefault() != LCD_ByCopy)
+            return evaluate(variable->getInit());
+        unsupported("capturing '" + variable->getNameAsString() + "', a reference to a global, with [=]",
+                    "compilers disagree on whether it is copied, so use the global itself");
+    }
     if (!can_name || (is_reference && !is_nameable(variable)))
         unsupported("the variable '" + variable->getNameAsString() + "'",
                     "generated code cannot name it, but it can name a global that a header declares");

@@ -21,6 +21,8 @@ struct Location {
     const void* callable = nullptr;
     bool in_library = false;
     bool in_destructor = false;
+    /// It stands for the entry's call that fills its copy of a static constant.
+    bool fills_constant = false;
 };
 
 /// A location, and the inlined calls that led to it.

@@ -95,6 +95,8 @@ struct Op {
     bool gives_place = false;
     /// It may throw for a reason other than a lack of memory.
     bool may_throw = false;
+    /// A foreign operation does not return.
+    bool is_last = false;
     /// A foreign operation has a last result that says whether it threw; a `finally` belongs to a handler.
     bool catches = false;
     /// A global is a function's static variable.

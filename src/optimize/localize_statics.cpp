@@ -32,6 +32,20 @@ void replace_static(Module& module, const std::string& key, Value* slot) {
     }
 }
 
+/// Whether anything but an initialiser writes to the object, or to what it holds, as it can by casting const away.
+bool is_changed(int object, const Block* body, const analysis::PointsTo& points_to, analysis::Effects& effects) {
+    analysis::Places held;
+    held.add(object, nullptr);
+    for (const auto& [holder, targets] : points_to.contents())
+        for (const int target : targets)
+            if (holder.first == object && !points_to.object(target).is_outside()) held.add(target, nullptr);
+    return std::ranges::any_of(body->ops, [&](const Op* op) {
+        const Origin* outermost = op->origin;
+        while (outermost && outermost->caller) outermost = outermost->caller;
+        return !(outermost && outermost->location->fills_constant) && effects.of(op).writes.overlaps(held);
+    });
+}
+
 }  // namespace
 
 bool localize_statics(Module& module) {
@@ -55,8 +69,9 @@ bool localize_statics(Module& module) {
     analysis::Effects effects(module, points_to);
     for (std::size_t i = 0; i < slots.size(); ++i) {
         const Value* slot = slots[i]->result();
-        if (!statics[i]->is_const &&
-            !analysis::is_written_before_read(*points_to.of(slot).begin(), body, points_to, effects))
+        const int object = *points_to.of(slot).begin();
+        if (statics[i]->is_const ? is_changed(object, body, points_to, effects)
+                                 : !analysis::is_written_before_read(object, body, points_to, effects))
             throw Error(ErrorCode::Unsupported,
                         "the static '" + slot->name +
                             "' is not supported: it may carry a value from one call to the next, and generated code "

@@ -148,6 +148,12 @@ class Errors(CommandTest):
         source = "struct P { double mass; int n; double* k; };\ndouble f(const P& p) { return p.mass; }\n"
         self.assertRegex(self.refuse(2, source, wrt="p.mas"), r"'mas'.*candidates: p.mass, p.k ")
 
+    def test_unsupported_signature_with_a_field_used_as_an_element(self):
+        for read in ("(&p.x)[i]", "reinterpret_cast<const double*>(&p)[i]"):
+            source = f"struct P {{ double x, y; }};\ndouble f(const P& p, int i) {{ return {read}; }}\n"
+            for field in ("p.x", "p.y"):
+                self.assertIn("whole struct", self.refuse(1, source, wrt=field))
+
     def test_usage_with_overlapping_fields(self):
         for wrt in ("p,p.mass", "p.mass,p"):
             self.assertIn("overlaps", self.refuse(2, "struct P { double mass; };\ndouble f(P p) { return p.mass; }\n",

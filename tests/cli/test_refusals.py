@@ -28,6 +28,17 @@ PROGRAMS = {
         double f(double x) { try { throw x * x; } catch (double square) { return square; } }"""),
     "a static that remembers": ("unsupported", """
         double f(double x) { static double last; const double before = last; last = x; return x * before; }"""),
+    "a static that a passed helper reads": ("unsupported", """double& work() { static double w; return w; }
+        double peek() { static int calls; ++calls; return work(); }
+        double f(double x) { work() = x * x; return x * peek(); }"""),
+    "a constant that is written through a cast": ("unsupported", """
+        void bump(const double* p) { ++*const_cast<double*>(p); }
+        double f(double x) { static double k[] = {1, 2}; bump(k); return x * k[0]; }"""),
+    "a reference to a global that compilers copy or not": ("unsupported", """double gain; double f(double x) {
+        double& r = gain; auto get = [=] { return r; }; gain = x; return get(); }"""),
+    "a number kept by a variadic function": ("no-body", """#include <cstdarg>
+        double kept; void keep(int n, ...) { va_list a; va_start(a, n); kept = va_arg(a, double); va_end(a); }
+        double f(double x) { keep(1, x); return kept; }"""),
     "a static constant that is drawn once": ("unsupported", """
         double f(double x) { static const int chosen = std::rand(); return x * chosen; }"""),
     "a static constant from the first argument": ("unsupported", """

@@ -178,15 +178,17 @@ class Sources(CommandTest):
         self.assertEqual(self.run_program("main.cpp", "grad.cpp", source), "8")
 
     def test_state_that_a_source_keeps_to_itself_is_refused(self):
+        self.write("draw.hpp", "\n\nstatic inline int draw() { static int last; return ++last; }\n")
         for name, text in {
             "set elsewhere": "static double gain = 1;\nvoid set(double g) { gain = g; }\n"
                              "double f(double x) { return gain * x; }\n",
             "read elsewhere": "static double last;\ndouble get() { return last; }\n"
                               "double f(double x) { last = x * x; return last; }\n",
+            "in a static function": '#include "draw.hpp"\n\ndouble f(double x) { return x * draw(); }\n',
         }.items():
             with self.subTest(name):
                 self.write("model.cpp", text)
                 done = self.adjoin("diff", "model.cpp", "-f", "f", "--wrt", "x", "-o", "g.hpp", "--source", "g.cpp")
                 self.assertEqual(done.returncode, 1)
-                self.assertRegex(done.stderr, r"^model.cpp:3:\d+: error: the static '(gain|last)'")
+                self.assertRegex(done.stderr, r"^(model.cpp|draw.hpp):3:\d+: error: the static '(gain|last)'")
                 self.assertFalse((self.folder / "g.hpp").exists())

@@ -7,6 +7,7 @@
 // adjoin: -f again --wrt x
 // adjoin: -f parsed --wrt x
 // adjoin: -f half_built --wrt x
+// adjoin: -f half_listed --wrt x
 // adjoin: -f descend --wrt x
 // adjoin: -f validated --wrt x
 #pragma once
@@ -149,6 +150,20 @@ inline double half_built(double x) {
     return total;
 }
 
+struct Listed {
+    Commit first;
+    double logarithm;
+};
+
+inline double half_listed(double x) {
+    double total = 0;
+    try {
+        const Listed listed{{total, x * x}, checked_log(x)};
+    } catch (...) {
+    }
+    return total;
+}
+
 inline double descend(double x, int n) {
     if (n == 0) throw Diverged{0};
     try {
@@ -217,6 +232,7 @@ int main() {
     expect_all("library throws", at(parsed_grad, 3, std::string("none")), {-9, -6});
     expect_all("whole object", at(half_built_grad, 2), {24, 14});
     expect_all("first member only", at(half_built_grad, -2), {4, -4});
+    expect_all("first part only", at(half_listed_grad, -2), {4, -4});
     expect_all("recursion", at(descend_grad, 2, 3), {8, 12});
     test::expect("recursion throws", throws<Diverged>([] { at(descend_grad, 2, 0); }));
     expect_all("vector keeps its elements", at(validated_grad, 2), {6 * std::log(2.0), 3});

@@ -2,7 +2,9 @@
 // the rest of the program.
 // adjoin: -f noisy --wrt x
 #pragma once
+#include <cstdarg>
 #include <cstdint>
+#include <cstdio>
 
 inline int ticket() {
     static int issued = 0;
@@ -25,7 +27,16 @@ inline double from_bits(std::uint64_t bits) {
     return both.real;
 }
 
+inline int reports = 0;
+inline void report(const char* format, ...) {
+    std::va_list rest;
+    va_start(rest, format);
+    reports += std::vprintf(format, rest);
+    va_end(rest);
+}
+
 inline double noisy(double x, std::uint64_t bits) {
+    report("%g\n", x * x * x);
     const int number = ticket();
     return number * Settings::shared().gain * from_bits(bits) * x * x;
 }
@@ -39,6 +50,7 @@ int main() {
     Settings::shared().gain = 5;
     test::expect_all("noisy", test::at(noisy_grad, 3, 0x3FF8000000000000U), {135, 90});
     test::expect("one ticket", ticket() == 3);
+    test::expect("one report", reports == 3);
     return test::verdict();
 }
 #endif

@@ -4,6 +4,7 @@
 // adjoin: -f table --wrt x --emit vjp
 // adjoin: -f padded --wrt x
 // adjoin: -f Filter::run --wrt this,x
+// adjoin: -f recorded --wrt x --emit vjp
 #pragma once
 #include <utility>
 #include <vector>
@@ -32,6 +33,11 @@ inline double padded(std::vector<double> x) {
     double product = 1;
     for (const double each : x) product *= each;
     return product;
+}
+
+inline double recorded(double x, std::vector<double>* history) {
+    if (history) history->push_back(x);
+    return x * x;
 }
 
 struct Filter {
@@ -85,6 +91,10 @@ int main() {
     d = {0, 0};
     test::expect_near("by value", padded_grad({2, 3}, d), 54);
     test::expect_all("by value, by x", d, {27, 54});
+
+    d_x = 0;
+    recorded_vjp(3, nullptr, d_x, nullptr, 1);
+    test::expect_near("no vector at all", d_x, 6);
 
     Filter filter{2, {1}}, d_filter{0, {0}};
     const double samples[] = {3, 4};

@@ -36,6 +36,8 @@ def reference(scope: Scope) -> Lines:
     if scope.chance(0.3):
         target = f"{ex.condition(scope, 0)} ? {target} : {ex.variable(scope, writable, stable=True)}"
     scope.scalars.append(Scalar(name, writable))
+    # Compilers disagree on whether [=] copies a reference to a global.
+    scope.copyable = scope.copyable and "shared" not in target
     return [f"{'' if writable else 'const '}double& {name} = {target};"]
 
 
