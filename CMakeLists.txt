@@ -1,6 +1,24 @@
-cmake_minimum_required(VERSION 3.25)
-project(Adjoin VERSION 0.1.0 LANGUAGES C CXX)
+cmake_minimum_required(VERSION 3.20)
+project(Adjoin VERSION 0.1.0 DESCRIPTION "Writes the derivatives of C++ functions as C++" LANGUAGES CXX)
 
+include(GNUInstallDirs)
+
+add_library(adjoin_runtime INTERFACE)
+add_library(Adjoin::runtime ALIAS adjoin_runtime)
+set_target_properties(adjoin_runtime PROPERTIES EXPORT_NAME runtime)
+target_compile_features(adjoin_runtime INTERFACE cxx_std_17)
+target_include_directories(adjoin_runtime INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+include(cmake/AdjoinDifferentiate.cmake)
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  include(cmake/subproject.cmake)
+  return()
+endif()
+
+# LLVM's package probes for its dependencies in C.
+enable_language(C)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -15,12 +33,15 @@ endif()
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/lib/cmake/llvm)
 find_library(CLANG_CPP clang-cpp REQUIRED HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
 
+include(CTest)
+
 add_library(adjoin_warnings INTERFACE)
-target_compile_options(adjoin_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Werror)
+target_compile_options(adjoin_warnings INTERFACE -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${BUILD_TESTING}>:-Werror>)
 
 add_subdirectory(src)
+include(cmake/packaging.cmake)
 
-include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()

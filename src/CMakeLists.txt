@@ -4,6 +4,9 @@ function(adjoin_library folder)
   add_library(adjoin_${folder} STATIC ${sources})
   target_include_directories(adjoin_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(adjoin_${folder} PUBLIC ${ARGN} PRIVATE adjoin_warnings)
+  if(NOT folder STREQUAL "front")
+    set_target_properties(adjoin_${folder} PROPERTIES UNITY_BUILD OFF)
+  endif()
 endfunction()
 
 add_library(adjoin_llvm INTERFACE)
@@ -17,6 +20,9 @@ adjoin_library(autodiff adjoin_analysis)
 adjoin_library(emit adjoin_ir)
 adjoin_library(front adjoin_ir adjoin_llvm ${CLANG_CPP})
 
+# A build from nothing is several times quicker if Clang's headers are read once or twice, and not by every file.
+set_target_properties(adjoin_front PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
+
 file(READ front/models.inc MODELS_TEXT)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS front/models.inc)
 configure_file(front/models_text.h.in front/models_text.h @ONLY)
@@ -26,5 +32,9 @@ target_compile_definitions(adjoin_front PRIVATE ADJOIN_CLANG_RESOURCES="${LLVM_L
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(adjoin ${commands})
 target_link_libraries(adjoin PRIVATE adjoin_front adjoin_optimize adjoin_autodiff adjoin_emit adjoin_warnings)
+add_executable(Adjoin::adjoin ALIAS adjoin)
+set_target_properties(adjoin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON UNITY_BUILD OFF)
+file(RELATIVE_PATH bin_to_include ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 target_compile_definitions(adjoin PRIVATE
-  ADJOIN_VERSION="${PROJECT_VERSION}" ADJOIN_INCLUDE_DIRECTORY="${PROJECT_SOURCE_DIR}/include")
+  ADJOIN_VERSION="${PROJECT_VERSION}" ADJOIN_BIN_TO_INCLUDE="${bin_to_include}"
+  ADJOIN_SOURCE_INCLUDE="${PROJECT_SOURCE_DIR}/include")

@@ -20,11 +20,10 @@ add_test_folder(cases check_case.py)
 add_test_folder(snapshots check_snapshot.py)
 add_python_test(cli/commands -m unittest cli.test_commands)
 add_python_test(cli/errors -m unittest cli.test_errors)
+add_python_test(cli/docs -m unittest cli.test_docs)
 add_python_test(cli/refusals -m unittest cli.test_refusals)
 add_python_test(cli/sources -m unittest cli.test_sources)
 add_subdirectory(unit)
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples)
-add_test(NAME examples/fit_oscillator COMMAND fit_oscillator)
-
+add_subdirectory(packaging)
 add_subdirectory(random)

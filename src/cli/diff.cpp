@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "cli/installation.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/pipeline.h"
@@ -28,7 +29,7 @@ std::vector<Output> write_apart(const front::Source& source, const emit::Modules
     const ir::Surroundings& around = modules.front()->entry.surroundings;
     if (body.empty()) {
         const Output whole = {header, emit::header(modules, seen_from(header, around.includes))};
-        source.check_output(whole.text, header.empty() ? "output.hpp" : header, ADJOIN_INCLUDE_DIRECTORY);
+        source.check_output(whole.text, header.empty() ? "output.hpp" : header, runtime_folder());
         return {whole};
     }
     const auto split = around.includes.begin() + static_cast<std::ptrdiff_t>(around.includes_for_signature);
@@ -37,7 +38,7 @@ std::vector<Output> write_apart(const front::Source& source, const emit::Modules
     // The header is not written yet, so it is checked as part of the source.
     source.check_output(
         emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest)), body,
-        ADJOIN_INCLUDE_DIRECTORY);
+        runtime_folder());
     rest.insert(rest.begin(), ir::Include{.path = header, .macros = {}});
     return {{header, emit::declarations(modules, seen_from(header, first))},
             {body, emit::definitions(modules, seen_from(body, rest))}};
@@ -46,16 +47,21 @@ std::vector<Output> write_apart(const front::Source& source, const emit::Modules
 }  // namespace
 
 void run_diff(const Words& words) {
-    Options options = parse_options(words, {"-o", "--source"});
+    Options options = parse_options(words, {"-o", "--source", "--depfile", "--check"});
     const std::string header = options.own["-o"] == "-" ? "" : options.own["-o"];
     const std::string body = options.own["--source"];
     if (!body.empty() && (header.empty() || is_same_file(header, body)))
         throw ir::Error(ir::ErrorCode::Usage, "--source needs -o, with another file for the declarations");
+    const std::string depfile = options.own["--depfile"];
+    if (header.empty() && (options.only_checks || !depfile.empty()))
+        throw ir::Error(ir::ErrorCode::Usage, "--check and --depfile need -o");
+    if (is_same_file(depfile, header) || is_same_file(depfile, body))
+        throw ir::Error(ir::ErrorCode::Usage, "--depfile needs a file of its own");
     emit::Includes inputs;
     for (const std::string& file : options.request.files) inputs.push_back({.path = file, .macros = {}});
-    for (const std::string& output : {header, body}) {
+    for (const std::string& output : {header, body, depfile}) {
         check_not_input(output, inputs);
-        if (!output.empty()) check_folder(output);
+        if (!output.empty() && !options.only_checks) check_folder(output);
     }
 
     options.request.declarations = body.empty() ? "" : header;
@@ -65,14 +71,16 @@ void run_diff(const Words& words) {
     for (const autodiff::Derivative kind : options.derivatives)
         modules.push_back(
             storage.emplace_back(run_pipeline(source, {kind, options.strict_fp}, pass_names().back())).get());
-    const std::vector<Output> outputs =
-        modules.front()->entry.surroundings.is_separate
-            ? write_apart(source, modules, header, body)
-            : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};
+    std::vector<Output> outputs = modules.front()->entry.surroundings.is_separate
+                                      ? write_apart(source, modules, header, body)
+                                      : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};
     std::set<std::string> shown;
     for (const ir::Module* module : modules)
         for (const ir::Warning& warning : module->warnings)
             if (shown.insert(warning.render()).second) std::cerr << warning.render();
+    if (options.only_checks) return check_files(outputs);
+
+    if (!depfile.empty()) outputs.push_back({depfile, dependency_rule(header, source.files_read())});
     if (header.empty())
         std::cout << outputs.front().text;
     else

@@ -23,6 +23,8 @@ Usage:
       Print the intermediate form, after the last pass or after PASS.
   adjoin flags
       Print the compiler flags that generated code needs.
+  adjoin runtime FOLDER [--check]
+      Copy the runtime headers to FOLDER/adjoin.
   adjoin --help | --version
 
 Options:
@@ -34,13 +36,18 @@ Options:
   --source SOURCE
                 Write only declarations to OUT, and the definitions to SOURCE,
                 to compile and link beside the FILEs.
+  --check       Write nothing, and fail if a file is not what would be written.
+  --depfile FILE
+                Write a Make rule that lists all that the output depends on.
   -p BUILD_DIR  Take -I, -D and -std from BUILD_DIR/compile_commands.json.
   --strict-fp   Keep the order of sums and use no vector math: slower, but the
                 value is bit for bit the function's own.
   --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.
   -- FLAGS      Flags for parsing the source, such as -I, -D and -std.
+  --flags-file FILE
+                More such flags, one a line.
 
-Exit status: 0 done, 1 the input was refused, 2 wrong usage.
+Exit status: 0 done, 1 the input was refused or a check failed, 2 wrong usage.
 )";
 
 void dispatch(const cli::Words& words) {
@@ -58,8 +65,11 @@ void dispatch(const cli::Words& words) {
         cli::run_flags(rest);
     else if (command == "ir")
         cli::run_ir(rest);
+    else if (command == "runtime")
+        cli::run_runtime(rest);
     else
-        throw ir::Error(ir::ErrorCode::Usage, "unknown command '" + command + "'; the commands are diff, flags and ir");
+        throw ir::Error(ir::ErrorCode::Usage,
+                        "unknown command '" + command + "'; the commands are diff, flags, ir and runtime");
     if (!std::cout.flush()) throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write to standard output");
 }
 

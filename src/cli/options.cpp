@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
+
 namespace adjoin::cli {
 namespace {
 
@@ -19,6 +21,15 @@ void add_list(Words& list, const std::string& option, const std::string& value) 
         if (item.trim().empty()) misused("'" + option + "' has an empty item");
         if (std::ranges::find(list, item.trim()) == list.end()) list.push_back(item.trim().str());
     }
+}
+
+Words lines_of(const std::string& text) {
+    llvm::SmallVector<llvm::StringRef> lines;
+    llvm::StringRef(text).split(lines, '\n');
+    Words words;
+    for (const llvm::StringRef line : lines)
+        if (!line.trim().empty()) words.push_back(line.trim().str());
+    return words;
 }
 
 autodiff::Derivative derivative_named(const std::string& name) {
@@ -38,14 +49,14 @@ Options parse_options(const Words& words, const Words& own_options) {
             request.files.push_back(*word);
             continue;
         }
-        if (*word == "--strict-fp") {
-            options.strict_fp = true;
+        if (*word == "--strict-fp" || (*word == "--check" && std::ranges::count(own_options, *word) > 0)) {
+            (*word == "--check" ? options.only_checks : options.strict_fp) = true;
             continue;
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
-        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" &&
-            std::ranges::count(own_options, option) == 0)
+        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" && option != "--flags-file" &&
+            (option == "--check" || std::ranges::count(own_options, option) == 0))
             misused("unknown option '" + option + "'");
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
@@ -60,7 +71,9 @@ Options parse_options(const Words& words, const Words& own_options) {
         if (!single.empty()) misused("'" + option + "' is given twice");
         single = value;
     }
-    if (word != words.end()) request.compiler_flags.assign(word + 1, words.end());
+    if (const std::string& path = options.own["--flags-file"]; !path.empty())
+        request.compiler_flags = lines_of(read_file(path));
+    if (word != words.end()) request.compiler_flags.insert(request.compiler_flags.end(), word + 1, words.end());
     if (request.files.empty()) misused("no input file");
     if (request.function.empty()) misused("no function: name one with -f");
     if (request.wrt.empty()) misused("no parameters to differentiate by: name them with --wrt");

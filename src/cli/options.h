@@ -11,6 +11,7 @@ struct Options {
     front::Request request;
     std::vector<autodiff::Derivative> derivatives;
     bool strict_fp = false;
+    bool only_checks = false;
     /// The values of the command's own options.
     std::map<std::string, std::string> own;
 };

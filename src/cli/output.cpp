@@ -2,8 +2,10 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "ir/diagnostic.h"
@@ -63,6 +65,48 @@ bool is_same_file(const std::string& first, const std::string& second) {
 void check_folder(const std::string& path) {
     std::error_code error;
     if (!fs::is_directory(resolved(path).parent_path(), error)) fail(path, "its folder does not exist");
+}
+
+std::string read_file(const std::string& path) {
+    const auto opened = llvm::MemoryBuffer::getFile(path);
+    if (!opened)
+        throw ir::Error(ir::ErrorCode::MissingFile, "cannot read '" + path + "': " + opened.getError().message());
+    return (*opened)->getBuffer().str();
+}
+
+void check_files(const std::vector<Output>& outputs) {
+    const std::string remedy = "; run the same command without --check";
+    for (const Output& output : outputs) {
+        if (std::error_code error; !fs::is_regular_file(output.path, error))
+            throw ir::Error(ir::ErrorCode::Stale, "'" + output.path + "' is missing" + remedy);
+        // Git may check a file out with other line ends.
+        std::string found = read_file(output.path);
+        std::string wanted = output.text;
+        std::erase(found, '\r');
+        std::erase(wanted, '\r');
+        if (found == wanted) continue;
+        ir::Location where;
+        where.file = output.path;
+        where.line =
+            static_cast<unsigned>(std::count(found.begin(), std::ranges::mismatch(found, wanted).in1, '\n')) + 1;
+        where.column = 1;
+        throw ir::Error(ir::ErrorCode::Stale, "this is not what Adjoin would write now" + remedy, where);
+    }
+}
+
+std::string dependency_rule(const std::string& target, const std::vector<std::string>& inputs) {
+    const auto escaped = [](const std::string& path) {
+        std::string text;
+        for (const char letter : path) {
+            if (letter == ' ' || letter == '#') text += '\\';
+            text.append(letter == '$' ? 2 : 1, letter);
+        }
+        return text;
+    };
+    std::string rule = escaped(target) + ":";
+    for (const std::string& input : inputs) rule += " \\\n  " + escaped(input);
+    rule += "\n";
+    return rule;
 }
 
 void write_files(const std::vector<Output>& outputs) {

@@ -92,11 +92,13 @@ std::string without_last(std::string text) {
 std::string write_definitions(const Modules& modules, const Includes& includes, bool is_header) {
     const Entry& entry = modules.front()->entry;
     const Surroundings& around = entry.surroundings;
-    const std::string lanes = std::ranges::any_of(modules, has_lanes) ? "#include <adjoin/lanes.hpp>\n" : "";
+    const std::string lanes = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
     std::string code;
+    if (around.needs_wide_long)
+        code = "static_assert(sizeof(long) == 8, \"generate this again, with --target for this machine\");\n\n";
     for (const Module* module : modules) code += write_module(*module, is_header ? "inline " : "");
     return without_last(
-        without_macros(around.risky_macros, lanes + "#include <adjoin/runtime.hpp>\n\n") + write_includes(includes) +
+        without_macros(around.risky_macros, lanes + "#include \"adjoin/runtime.hpp\"\n\n") + write_includes(includes) +
         without_macros(around.risky_macros,
                        paragraph(around.announcements) + paragraph(around.definitions) + in_namespaces(entry, code)));
 }

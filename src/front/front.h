@@ -38,6 +38,8 @@ public:
     /// Lowers the function, and all that it reaches, into an empty module. The callables in `passed_through`
     /// are treated as if they had no body.
     void lower(ir::Module& module, const std::vector<const void*>& passed_through) const;
+    /// The absolute path of every file that was parsed.
+    std::vector<std::string> files_read() const;
     /// Parses what was generated apart from its sources, as if it stood at `path`.
     void check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const;
 

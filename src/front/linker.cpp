@@ -45,6 +45,8 @@ void for_each_declaration(const DeclContext* scope, const std::function<void(con
 }
 
 Linker::Linker(const std::vector<Unit>& units, ir::Module& into) : module(into) {
+    module.types.pointer_bits = static_cast<int>(
+        units.front().ast->getASTContext().getTypeSize(units.front().ast->getASTContext().getSizeType()));
     for (const Unit& unit : units) programs_.emplace_back(unit.ast->getSema(), unit.excused, *this);
     if (units.size() == 1) return;
     for (const Program& program : programs_)

@@ -34,6 +34,7 @@ struct SharedTypes {
     /// A `void*` can come from outside, so what it is cast to must be the user's own type.
     bool keeps_void = false;
     bool names_enumeration = false;
+    bool needs_wide_long = false;
 };
 
 class TypeLowering {

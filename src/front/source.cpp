@@ -1,5 +1,6 @@
 // The steps of the front end, in order.
 #include <clang/Frontend/ASTUnit.h>
+#include <filesystem>
 
 #include "front/linker.h"
 #include "front/surroundings.h"
@@ -31,6 +32,25 @@ void Source::lower(ir::Module& module, const std::vector<const void*>& passed_th
     ir::prune_functions(module);
     unwind(module);
     ir::prune_functions(module);
+}
+
+std::vector<std::string> Source::files_read() const {
+    std::set<std::string> paths;
+    for (const Unit& unit : parsed_->units) {
+        const clang::SourceManager& sources = unit.ast->getSourceManager();
+        for (const auto& entry : llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
+            std::error_code error;
+            const std::filesystem::path path = std::filesystem::absolute(entry.first.getName().str());
+            if (!std::filesystem::exists(path, error) ||
+                std::filesystem::equivalent(path, parsed_->request.declarations, error))
+                continue;
+            // Make and Ninja drop `..` without looking for links.
+            const std::filesystem::path normal = path.lexically_normal();
+            paths.insert((std::filesystem::equivalent(path, normal, error) ? normal : std::filesystem::canonical(path))
+                             .string());
+        }
+    }
+    return {paths.begin(), paths.end()};
 }
 
 void Source::check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const {

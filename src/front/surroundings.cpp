@@ -137,6 +137,7 @@ ir::Surroundings describe_surroundings(const std::vector<Unit>& units, Linker& l
         collect_macros(unit.ast->getPreprocessor(), found);
         collect_globals(unit.ast->getASTContext().getTranslationUnitDecl(), found.taken_names);
     }
+    found.needs_wide_long = linker.types.needs_wide_long;
     found.is_separate = is_separate(entry->getASTContext());
     if (!found.is_separate) return found;
 

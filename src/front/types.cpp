@@ -32,6 +32,14 @@ bool is_plain(QualType type) {
            llvm::all_of(record->fields(), [](const FieldDecl* field) { return is_plain(field->getType()); });
 }
 
+bool is_long_for_its_width(QualType type) {
+    if (!type->isSpecificBuiltinType(BuiltinType::Long) && !type->isSpecificBuiltinType(BuiltinType::ULong))
+        return false;
+    for (const auto* alias = type->getAs<TypedefType>(); alias; alias = alias->desugar()->getAs<TypedefType>())
+        if (alias->getDecl()->getName().ends_with("64_t")) return true;
+    return false;
+}
+
 }  // namespace
 
 bool mentions_const(QualType type) {
@@ -144,6 +152,7 @@ const ir::Type* TypeLowering::lower_enumeration(const EnumDecl* enumeration) {
 }
 
 const ir::Type* TypeLowering::lower(QualType type) {
+    shared_.needs_wide_long = shared_.needs_wide_long || is_long_for_its_width(type);
     type = type.getCanonicalType();
     if (type.isVolatileQualified()) return types_.declare(ir::TypeKind::Opaque, type.getAsString(policy_of(context_)));
     if (type->isVoidType()) return types_.void_type();

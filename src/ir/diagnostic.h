@@ -43,6 +43,7 @@ const Location* user_location(const Origin* origin);
     X(UnknownParameter, "unknown-parameter", 2)         \
     X(NotDifferentiable, "not-differentiable", 2)       \
     X(CannotWrite, "cannot-write", 1)                   \
+    X(Stale, "stale", 1)                                \
     X(Syntax, "syntax", 1)                              \
     X(NoBody, "no-body", 1)                             \
     X(Unsupported, "unsupported", 1)                    \

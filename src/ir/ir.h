@@ -196,6 +196,8 @@ struct Surroundings {
     std::set<std::string> taken_names;
     /// The user's macros that could rewrite a name in the runtime or the standard library.
     std::set<std::string> risky_macros;
+    /// The source asks for 64 bits, and the IR has `long` or `std::size_t` for them.
+    bool needs_wide_long = false;
 
     /// The output does not include the sources, and has the rest of these instead. See Note [Separate units].
     bool is_separate = false;

@@ -84,13 +84,14 @@ struct Type {
 
 class Types {
 public:
+    int pointer_bits = 64;
     const Type* void_type() { return scalar(TypeKind::Void, "void", 0, false); }
     const Type* boolean() { return scalar(TypeKind::Bool, "bool", 1, false); }
     const Type* integer(const std::string& name, int bits, bool is_signed);
     const Type* enumeration(const std::string& name, int bits, bool is_signed);
     const Type* int_type() { return integer("int", 32, true); }
-    const Type* size_type() { return integer("std::size_t", 64, false); }
-    const Type* offset_type() { return integer("long", 64, true); }
+    const Type* size_type() { return integer("std::size_t", pointer_bits, false); }
+    const Type* offset_type() { return integer("long", pointer_bits, true); }
     /// A pointer to a function. See Note [Calls with known targets].
     const Type* function_number();
     /// An opaque class of the runtime's.

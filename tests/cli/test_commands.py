@@ -4,7 +4,7 @@ import re
 import shlex
 
 from cli.command_test import CommandTest
-from harness.tools import ROOT, build, output_of
+from harness.tools import CXX, ROOT, build, output_of
 
 REQUEST = ("in.hpp", "-f", "f", "--wrt", "x")
 
@@ -23,7 +23,7 @@ class Commands(CommandTest):
 
     def test_help_names_every_command(self):
         text = self.succeed("--help")
-        for command in ("diff", "ir", "flags"):
+        for command in ("diff", "ir", "flags", "runtime"):
             self.assertIn(f"adjoin {command}", text)
         self.assertEqual(self.succeed("diff", "--help"), text)
 
@@ -86,3 +86,35 @@ class Commands(CommandTest):
         missing = self.adjoin(*request, "-p", "elsewhere")
         self.assertEqual(missing.returncode, 2)
         self.assertIn("elsewhere/compile_commands.json", missing.stderr)
+
+    def test_committed_code_builds_without_adjoin(self):
+        (self.folder / "generated").mkdir()
+        commands = (("diff", *REQUEST, "-o", "generated/out.hpp"), ("runtime", "generated"))
+        for command in commands:
+            self.succeed(*command)
+        moved = self.folder / "elsewhere"
+        moved.mkdir()
+        for name in ("generated", "in.hpp"):
+            (self.folder / name).rename(moved / name)
+        self.folder = moved
+        self.write("main.cpp", '#include "generated/out.hpp"\nint main() { double d = 0; f_grad(2, d); return d != 12; }')
+        output_of(CXX, "-std=c++17", "main.cpp", "-o", "main", cwd=moved)
+        output_of(moved / "main")
+        for command in commands:
+            self.assertEqual(self.succeed(*command, "--check"), "")
+
+    def test_depfile_lists_what_was_read(self):
+        self.write("my $part#1.hpp", "constexpr double gain = 2;\n")
+        self.write("in.hpp", '#include "my $part#1.hpp"\ndouble f(double x) { return gain * x; }\n')
+        self.succeed("diff", *REQUEST, "-o", "out.hpp", "--depfile", "out.d")
+        self.assertEqual((self.folder / "out.d").read_text().split(" \\\n  "),
+                         ["out.hpp:", f"{self.folder}/in.hpp", f"{self.folder}/my\\ $$part\\#1.hpp\n"])
+
+    def test_flags_from_a_file(self):
+        self.write("in.hpp", "double f(double x) { return (FIRST) * SECOND * x; }\n")
+        self.write("flags", "-DFIRST=1 + 2\r\n\r\n")
+        self.assertIn("d_x += 15.0;", self.succeed("diff", *REQUEST, "--flags-file", "flags", "--", "-DSECOND=5"))
+
+    def test_code_that_needs_a_wide_long_says_so(self):
+        self.write("in.hpp", "#include <cstdint>\ndouble f(double x, std::uint64_t n) { return x * (n >> 40); }\n")
+        self.assertIn("static_assert(sizeof(long) == 8", self.succeed("diff", *REQUEST))

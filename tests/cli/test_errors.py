@@ -51,6 +51,9 @@ class Errors(CommandTest):
             "diff in.hpp -f f --wrt": "needs a value",
             "diff in.hpp -f f --wrt x,,y": "empty",
             f"diff {request} -f g": "twice",
+            f"diff {request} --check": "need -o",
+            f"diff {request} --source out.cpp": "needs -o",
+            "runtime": "one folder",
             f"diff {request} --fast": "'--fast'",
             f"diff {request} --emit curl": "'curl'",
             f"diff {request} -o ./in.hpp": "also an input",
@@ -91,6 +94,26 @@ class Errors(CommandTest):
         for output in ("absent/out.hpp", "folder"):
             with self.subTest(output):
                 self.assertIn(output, self.fail_cleanly(1, "diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", output))
+
+    def test_stale(self):
+        self.write("in.hpp", SQUARE)
+        for command, changed in ((("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "a.hpp", "--source", "a.cpp"), "a.cpp"),
+                                 (("runtime", "copy"), "copy/adjoin/arena.hpp")):
+            with self.subTest(changed):
+                self.assertIn("is missing", self.fail_cleanly(1, *command, "--check"))
+                self.succeed(*command)
+                lines = (self.folder / changed).read_text().splitlines()
+                (self.folder / changed).write_bytes("\r\n".join([*lines, ""]).encode())
+                self.succeed(*command, "--check")
+                self.write(changed, "\n".join([*lines[:2], "// edited", *lines[2:], ""]))
+                self.assertRegex(self.fail_cleanly(1, *command, "--check"), f"^{changed}:3:1: ")
+
+    def test_stale_after_the_source_changes(self):
+        self.write("in.hpp", SQUARE)
+        request = ("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "out.hpp")
+        self.succeed(*request)
+        self.write("in.hpp", SQUARE.replace("n * x", "n + x"))
+        self.fail_cleanly(1, *request, "--check")
 
     def test_no_body(self):
         self.assertRegex(self.refuse(1, "double f(double x);\n"), r"^in.hpp:1:8: .*'f'")
