@@ -15,8 +15,10 @@
 #include <vector>
 
 #include "cells.hpp"
+#include "failure.hpp"
 #include "hints.hpp"
 #include "objects.hpp"
+#include "threads.hpp"
 
 namespace adjoin {
 namespace detail {
@@ -37,7 +39,7 @@ inline Bytes new_bytes(std::size_t size) {
 template <class T>
 inline std::size_t size_of(std::size_t count) {
     static_assert(alignof(T) <= widest_alignment);
-    if (count > std::numeric_limits<std::size_t>::max() / 4 / sizeof(T)) throw std::bad_array_new_length();
+    if (count > std::numeric_limits<std::size_t>::max() / 4 / sizeof(T)) fail<std::bad_array_new_length>();
     return count * sizeof(T);
 }
 
@@ -113,7 +115,7 @@ struct Owed {
 };
 
 template <class T>
-inline Owed construct(void* bytes, std::size_t count) {
+inline Owed construct([[maybe_unused]] void* bytes, [[maybe_unused]] std::size_t count) {
     if constexpr (std::is_trivially_copyable_v<T>) {
         return {};
     } else {
@@ -236,7 +238,7 @@ private:
     using AllCells = std::tuple<Cells<float>, Cells<double>, Cells<long double>>;
 
     static detail::Spare& spare() {
-        thread_local detail::Spare memory;
+        ADJOIN_PER_THREAD detail::Spare memory;
         return memory;
     }
 

@@ -1,12 +1,17 @@
 // Where an exception waits while generated code runs the user's destructors and handlers.
 #pragma once
 
+#include <cstdlib>
 #include <exception>
 #include <utility>
 #include <vector>
 
+#include "failure.hpp"
+#include "threads.hpp"
+
 namespace adjoin {
 
+#if ADJOIN_EXCEPTIONS
 /// A stack: the exception on its way, above those that are being handled.
 class Exceptions {
 public:
@@ -70,8 +75,23 @@ private:
 };
 
 inline Exceptions& exceptions() {
-    thread_local Exceptions own;
+    ADJOIN_PER_THREAD Exceptions own;
     return own;
 }
+#else
+/// Nothing can be caught, so what the runtime raises ends the program.
+struct NoExceptions {
+    template <class Error>
+    [[noreturn]] static void raise(const Error& error) {
+        detail::fail<Error>(error);
+    }
+    [[noreturn]] static void release() { std::abort(); }
+};
+
+// Functions that differ only in their result have one name for the linker.
+inline namespace without_exceptions {
+inline NoExceptions exceptions() { return {}; }
+}  // namespace without_exceptions
+#endif
 
 }  // namespace adjoin

@@ -17,6 +17,8 @@
 #include <utility>
 #include <vector>
 
+#include "failure.hpp"
+
 namespace adjoin {
 
 template <class T>
@@ -32,6 +34,8 @@ using Bare = std::remove_cv_t<std::remove_all_extents_t<T>>;
 using FunctionNumber = int;
 
 namespace detail {
+
+inline constexpr const char* bad_index_text = "vector::at: the index is out of range";
 
 template <class T>
 inline constexpr bool is_vector = false;
@@ -249,14 +253,14 @@ inline void release(std::vector<T>& vector) {
     std::vector<T>().swap(vector);
 }
 
-inline std::out_of_range bad_index() { return std::out_of_range("vector::at: the index is out of range"); }
+inline std::out_of_range bad_index() { return std::out_of_range(detail::bad_index_text); }
 
 inline void check_index(std::size_t index, std::size_t size) {
-    if (index >= size) throw bad_index();
+    if (index >= size) detail::fail<std::out_of_range>(detail::bad_index_text);
 }
 
 inline void check_adjoint(std::size_t size, std::size_t adjoint_size) {
-    if (adjoint_size < size) throw std::out_of_range("an adjoint vector is shorter than its original");
+    if (adjoint_size < size) detail::fail<std::out_of_range>("an adjoint vector is shorter than its original");
 }
 
 }  // namespace adjoin

@@ -7,7 +7,9 @@
 #include <new>
 #include <vector>
 
+#include "../failure.hpp"
 #include "../hints.hpp"
+#include "../threads.hpp"
 #include "values.hpp"
 
 namespace adjoin {
@@ -40,7 +42,7 @@ private:
     ZeroBlocks() = default;
 
     static ZeroBlocks& of_this_thread() {
-        thread_local ZeroBlocks pool;
+        ADJOIN_PER_THREAD ZeroBlocks pool;
         return pool;
     }
 
@@ -50,7 +52,7 @@ private:
         std::size_t size = usable_bytes + alignment;
         void*& owned = owned_.emplace_back();
         void* block = owned = std::calloc(size, 1);
-        if (!block) throw std::bad_alloc();
+        if (!block) detail::fail<std::bad_alloc>();
         idle_.push_back(std::align(alignment, usable_bytes, block, size));
     }
 
