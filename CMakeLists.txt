@@ -42,6 +42,6 @@ add_subdirectory(src)
 include(cmake/packaging.cmake)
 
 if(BUILD_TESTING)
-  add_subdirectory(tests)
   add_subdirectory(examples)
+  add_subdirectory(tests)
 endif()

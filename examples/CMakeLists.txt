@@ -1,10 +1,14 @@
 # Each example is a project that a user could copy. Here they are built against this tree, and run as tests.
 add_custom_target(example_gradients)
-foreach(example fit greeks heat)
+foreach(example fit greeks heat layout)
   add_subdirectory(${example})
   target_link_libraries(${example} PRIVATE adjoin_warnings)
   get_directory_property(steps DIRECTORY ${example} BUILDSYSTEM_TARGETS)
   list(REMOVE_ITEM steps ${example})
   add_dependencies(example_gradients ${steps})
+endforeach()
+
+# The layout is tested with WebAssembly, in tests/portability.
+foreach(example fit greeks heat)
   add_test(NAME examples/${example} COMMAND ${example})
 endforeach()

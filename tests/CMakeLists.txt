@@ -26,4 +26,5 @@ add_python_test(cli/sources -m unittest cli.test_sources)
 add_subdirectory(unit)
 
 add_subdirectory(packaging)
+add_subdirectory(portability)
 add_subdirectory(random)

@@ -43,6 +43,14 @@ Adjoints add_adjoint_parameters(Module& module, Derivative kind) {
     return adjoints;
 }
 
+/// A helper takes a pointer in place of a reference if some call has nothing to refer to.
+void weaken_references(const Module& module) {
+    walk(module, [](const Op* op) {
+        for (std::size_t i = 0; op->callee && i < op->operands.size(); ++i)
+            if (op->operands[i]->is_constant()) op->callee->body->arguments[i]->is_reference = false;
+    });
+}
+
 void drop_notional(Block* block) {
     std::erase_if(block->ops, [](const Op* op) {
         if (op->is(Opcode::Part)) op->result()->replacement = op->operands[0];
@@ -202,6 +210,7 @@ void reverse_mode(Module& module, Derivative kind) {
         entry->body->yields.erase(entry->body->yields.begin());
         entry->result_types.erase(entry->result_types.begin());
     }
+    weaken_references(module);
     drop_notional(entry->body);
     resolve_all(entry->body);
     entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";

@@ -217,7 +217,7 @@ ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const Function
                             .Case("reserve", Opcode::Alloc)
                             .Default(Opcode::CheckIndex);
     ir::Op* op = builder_.emit(code, operands, call->getType()->isVoidType() ? nullptr : type_of(call->getType()));
-    op->may_throw = code == Opcode::CheckIndex;
+    op->may_throw = code == Opcode::CheckIndex && program_.context.getLangOpts().CXXExceptions;
     return op->results.empty() ? nullptr : op->result();
 }
 

@@ -312,7 +312,7 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     op->text = text;
     op->callee_name = foreign.callee;
     op->runs_user_code = foreign.runs_user_code;
-    op->may_throw = foreign.throws || foreign.may_throw;
+    op->may_throw = (foreign.throws || foreign.may_throw) && program_.context.getLangOpts().CXXExceptions;
     op->is_last = foreign.throws || foreign.is_last;
     op->error = foreign.lacks_body ? ir::ErrorCode::NoBody : ir::ErrorCode::OpaqueCall;
     return op;

@@ -116,38 +116,15 @@ bool is_opaque_class(const RecordDecl* record) {
                    is_opaque_class(argument.getAsType()->getAsCXXRecordDecl());
         });
     // These headers hold plain structs and functors, whose source is as good as the user's own.
-    return !is_one_of(header_of(record), {"array",
-                                          "tuple",
-                                          "utility",
-                                          "stl_pair",
-                                          "span",
-                                          "initializer_list",
-                                          "unique_ptr",
-                                          "refwrap",
-                                          "type_traits",
-                                          "limits",
-                                          "optional",
-                                          "stl_iterator",
-                                          "stl_iterator_base_types",
-                                          "iterator_concepts",
-                                          "stl_function",
-                                          "predefined_ops",
-                                          "stl_algobase",
-                                          "stl_algo",
-                                          "cpp_type_traits",
-                                          "ranges_algo",
-                                          "ranges_algobase",
-                                          "ranges_base",
-                                          "ranges_cmp",
-                                          "ranges_util",
-                                          "compare",
-                                          "concepts",
-                                          "uses_allocator",
-                                          "functional",
-                                          "ranges",
-                                          "stl_heap",
-                                          "stl_numeric",
-                                          "numeric"});
+    return !is_one_of(
+        header_of(record),
+        {"array", "tuple", "utility", "stl_pair", "span", "initializer_list", "unique_ptr", "refwrap", "type_traits",
+         "limits", "optional", "stl_iterator", "stl_iterator_base_types", "iterator_concepts", "stl_function",
+         "predefined_ops", "stl_algobase", "stl_algo", "cpp_type_traits", "ranges_algo", "ranges_algobase",
+         "ranges_base", "ranges_cmp", "ranges_util", "compare", "concepts", "uses_allocator", "functional", "ranges",
+         "stl_heap", "stl_numeric", "numeric",
+         // The same in libc++.
+         "wrap_iter", "pair", "compressed_pair", "operations", "comp", "iterator_traits"});
 }
 
 bool holds_floats(QualType type) {

@@ -97,9 +97,14 @@ template <class V> Element<V>& vector_at(const V& v, size i) {
 }
 
 // `decltype(v.begin())` is the iterator that the user's call returns, const or not.
-template <class V> auto vector_begin(V&& v) -> decltype(v.begin()) { return decltype(v.begin())(primitive::data(v)); }
+template <class It, class T> It iterator_at(T* address) {
+    It iterator;
+    primitive::part<T*, 0>(iterator) = address;
+    return iterator;
+}
+template <class V> auto vector_begin(V&& v) -> decltype(v.begin()) { return adjoin_model::iterator_at<decltype(v.begin())>(primitive::data(v)); }
 template <class V> auto vector_end(V&& v) -> decltype(v.end()) {
-    return decltype(v.end())(primitive::data(v) + primitive::length(v));
+    return adjoin_model::iterator_at<decltype(v.end())>(primitive::data(v) + primitive::length(v));
 }
 template <class V> typename V::const_iterator vector_cbegin(const V& v) { return v.begin(); }
 template <class V> typename V::const_iterator vector_cend(const V& v) { return v.end(); }

@@ -14,8 +14,6 @@ add_portability_test(strict_fp_gcc9 check_strict_fp gcc9)
 add_portability_test(wasm check_wasm)
 add_portability_test(layout check_layout)
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/examples/layout ${PROJECT_BINARY_DIR}/examples/layout)
-
 # The tests compile these files themselves. The two targets give clang-tidy their flags and their generated headers.
 add_custom_target(portability_gradients
   COMMAND ${CMAKE_COMMAND} -E env ADJOIN=$<TARGET_FILE:adjoin>
@@ -23,7 +21,7 @@ add_custom_target(portability_gradients
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests
   VERBATIM)
 add_dependencies(portability_gradients adjoin)
-add_dependencies(example_gradient portability_gradients)
+add_dependencies(example_gradients portability_gradients)
 add_library(portability_drivers OBJECT EXCLUDE_FROM_ALL check_kernels.cpp print_bits.cpp second_unit.cpp)
 add_dependencies(portability_drivers portability_gradients)
 set_target_properties(portability_drivers PROPERTIES CXX_STANDARD 17)
