@@ -97,7 +97,8 @@ class Commands(CommandTest):
         for name in ("generated", "in.hpp"):
             (self.folder / name).rename(moved / name)
         self.folder = moved
-        self.write("main.cpp", '#include "generated/out.hpp"\nint main() { double d = 0; f_grad(2, d); return d != 12; }')
+        self.write("main.cpp", '#include "generated/out.hpp"\n'
+                               'int main() { double d = 0; f_grad(2, d); return d != 12; }')
         output_of(CXX, "-std=c++17", "main.cpp", "-o", "main", cwd=moved)
         output_of(moved / "main")
         for command in commands:

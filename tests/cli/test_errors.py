@@ -97,8 +97,8 @@ class Errors(CommandTest):
 
     def test_stale(self):
         self.write("in.hpp", SQUARE)
-        for command, changed in ((("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "a.hpp", "--source", "a.cpp"), "a.cpp"),
-                                 (("runtime", "copy"), "copy/adjoin/arena.hpp")):
+        diff = ("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "a.hpp", "--source", "a.cpp")
+        for command, changed in ((diff, "a.cpp"), (("runtime", "copy"), "copy/adjoin/arena.hpp")):
             with self.subTest(changed):
                 self.assertIn("is missing", self.fail_cleanly(1, *command, "--check"))
                 self.succeed(*command)

@@ -144,7 +144,8 @@ class Function(ProjectTest):
         self.change("model.hpp", "#pragma once\nnamespace m { template <class T> T square(T x) { return K * x * x; } }")
         self.change("main.cpp", '#include "square_grad.hpp"\n'
                                 "int main() { double d = 0; m::square_grad(1, d); return int(d); }\n")
-        self.write_lists('add_executable(app main.cpp)\ntarget_compile_definitions(app PRIVATE K=$<IF:$<CONFIG:Debug>,2,3>)\n'
+        self.write_lists('add_executable(app main.cpp)\n'
+                         'target_compile_definitions(app PRIVATE K=$<IF:$<CONFIG:Debug>,2,3>)\n'
                          'adjoin_differentiate(TARGET app SOURCES model.hpp FUNCTION "m::square<double>" WRT x)\n')
         self.configure(self.prefix, generator="Ninja Multi-Config")
         for config, slope in (("Debug", 4), ("Release", 6)):
@@ -156,7 +157,8 @@ class Function(ProjectTest):
             "absent SOURCES model.cpp FUNCTION f WRT x": "'absent'",
             "app SOURCES model.cpp FUNCTION f": "WRT is missing",
             "app SOURCES model.cpp FUNCTION f WRT x OUTPUT ../f.hpp": "name to include",
-            "app SOURCES model.cpp FUNCTION f WRT x)\nadjoin_differentiate(app SOURCES b.cpp FUNCTION f WRT y": "already",
+            "app SOURCES model.cpp FUNCTION f WRT x)\n"
+            "adjoin_differentiate(app SOURCES b.cpp FUNCTION f WRT y": "already",
         }.items():
             with self.subTest(call):
                 self.write_lists(f"add_executable(app main.cpp)\nadjoin_differentiate({call})\n")
