@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -16,95 +17,20 @@
 
 #include "cells.hpp"
 #include "failure.hpp"
+#include "fixed_points.hpp"
 #include "hints.hpp"
+#include "journal.hpp"
 #include "objects.hpp"
+#include "stack.hpp"
 #include "threads.hpp"
 
 namespace adjoin {
 namespace detail {
 
-/// Enough for any vector register. Types that ask for more are rejected when they are compiled.
-inline constexpr std::size_t widest_alignment = 64;
-
-struct AlignedDelete {
-    void operator()(std::byte* bytes) const { ::operator delete(bytes, std::align_val_t(widest_alignment)); }
-};
-using Bytes = std::unique_ptr<std::byte, AlignedDelete>;
-
-inline Bytes new_bytes(std::size_t size) {
-    return Bytes(static_cast<std::byte*>(::operator new(size, std::align_val_t(widest_alignment))));
-}
-
-/// The size of `count` objects, with room for the arena's own rounding.
-template <class T>
-inline std::size_t size_of(std::size_t count) {
-    static_assert(alignof(T) <= widest_alignment);
-    if (count > std::numeric_limits<std::size_t>::max() / 4 / sizeof(T)) fail<std::bad_array_new_length>();
-    return count * sizeof(T);
-}
-
-/// Memory that grows by chunks, so that what it has handed out never moves.
-class Stack {
-public:
-    struct Mark {
-        std::size_t chunks_used = 0;
-        std::byte* top = nullptr;
-    };
-
-    ADJOIN_INLINE std::byte* take(std::size_t size, std::size_t alignment) {
-        std::size_t padding = (0 - reinterpret_cast<std::uintptr_t>(top_)) & (alignment - 1);
-        if (size + padding > static_cast<std::size_t>(end_ - top_)) {
-            advance(size);
-            padding = 0;
-        }
-        return std::exchange(top_, top_ + padding + size) + padding;
-    }
-
-    /// Undoes the last `take` of this size that had no padding.
-    std::byte* give_back(std::size_t size) {
-        if (top_ == begin_) rewind({used_ - 1, chunks_[used_ - 1].previous_top});
-        return top_ -= size;
-    }
-
-    Mark mark() const { return {used_, top_}; }
-    void rewind(Mark mark) {
-        used_ = mark.chunks_used;
-        top_ = mark.top;
-        begin_ = used_ == 0 ? nullptr : chunks_[used_ - 1].bytes.get();
-        end_ = used_ == 0 ? nullptr : begin_ + chunks_[used_ - 1].size;
-    }
-
-private:
-    struct Chunk {
-        Bytes bytes;
-        std::size_t size = 0;
-        std::byte* previous_top = nullptr;
-    };
-
-    ADJOIN_COLD void advance(std::size_t needed) {
-        constexpr std::size_t smallest = std::size_t(1) << 18U;
-        constexpr std::size_t most_doublings = 8;
-        if (used_ == chunks_.size()) chunks_.emplace_back();
-        Chunk& chunk = chunks_[used_];
-        if (chunk.size < needed) {
-            const std::size_t size = std::max(needed, smallest << std::min(used_, most_doublings));
-            chunk.bytes = new_bytes(size);
-            chunk.size = size;
-        }
-        chunk.previous_top = top_;
-        rewind({used_ + 1, chunk.bytes.get()});
-    }
-
-    std::byte* top_ = nullptr;
-    std::byte* begin_ = nullptr;
-    std::byte* end_ = nullptr;
-    std::size_t used_ = 0;
-    std::vector<Chunk> chunks_;
-};
-
 /// What a thread keeps between calls, so that a second call allocates nothing.
-struct Spare {
-    Stack arrays, pushed;
+struct Spare : Stacks {
+    std::unique_ptr<Journal> journal;
+    std::unique_ptr<FixedPoints> fixed_points;
 };
 
 /// Objects whose destructors the arena owes.
@@ -168,6 +94,35 @@ public:
         return first;
     }
 
+    /// Says that an array from `reserve` is no longer used, so that `reuse` may hand it out again.
+    template <class T, class Count>
+    void recycle(T* first, Count count) {
+        if (count > 0) recycled_.emplace_back(first, static_cast<std::size_t>(count) * sizeof(T));
+    }
+
+    template <class T, class Count>
+    T* reuse(Count count) {
+        const std::size_t size = count > 0 ? detail::size_of<T>(static_cast<std::size_t>(count)) : 0;
+        auto best = recycled_.end();
+        for (auto block = recycled_.begin(); block != recycled_.end() && size > 0; ++block)
+            if (block->second >= size && reinterpret_cast<std::uintptr_t>(block->first) % alignof(T) == 0 &&
+                (best == recycled_.end() || block->second < best->second))
+                best = block;
+        if (best == recycled_.end()) return reserve<T>(count);
+        void* bytes = best->first;
+        recycled_.erase(best);
+        // The compiler must not move accesses of the old type past those of the new.
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        return static_cast<T*>(bytes);
+    }
+
+    template <class T, class Count>
+    T* reuse_zeros(Count count) {
+        T* first = reuse<T>(count);
+        if (count > 0) std::memset(static_cast<void*>(first), 0, static_cast<std::size_t>(count) * sizeof(T));
+        return first;
+    }
+
     /// Room for `count` objects until `free`.
     template <class T>
     T* allocate(std::size_t count) {
@@ -222,16 +177,26 @@ public:
 
     template <class T>
     T* cell_to_write(const T* address, T* /*shadow*/) {
-        return cells<T>().to_write(address);
+        return cells<T>().to_write(address, [&](bool* is_written) {
+            if (journal_) journal_->save(is_written);
+        });
     }
 
     /// A cell to write that takes over the adjoint which the caller passed for it.
     template <class T>
     T* cell_to_seed(const T* address, T* shadow) {
-        T* cell = cells<T>().to_write(address);
+        T* cell = cell_to_write(address, shadow);
         if (shadow) *cell += std::exchange(*shadow, T(0));
         return cell;
     }
+
+    Journal& journal() { return journal_ ? *journal_ : *(journal_ = prepared(memory_.journal)); }
+    FixedPoints& fixed_points() {
+        return fixed_points_ ? *fixed_points_ : *(fixed_points_ = prepared(memory_.fixed_points));
+    }
+
+    /// Frees what this thread keeps between calls.
+    static void release_spare() { spare() = {}; }
 
 private:
     friend class Rewind;
@@ -240,6 +205,13 @@ private:
     static detail::Spare& spare() {
         ADJOIN_PER_THREAD detail::Spare memory;
         return memory;
+    }
+
+    template <class Helper>
+    ADJOIN_COLD Helper* prepared(std::unique_ptr<Helper>& kept) {
+        if (!kept) kept = std::make_unique<Helper>();
+        kept->reset(memory_);
+        return kept.get();
     }
 
     template <class T>
@@ -262,6 +234,9 @@ private:
     detail::Spare memory_;
     std::vector<detail::Owed> owed_;
     std::unique_ptr<AllCells> cells_;
+    std::vector<std::pair<void*, std::size_t>> recycled_;
+    Journal* journal_ = nullptr;
+    FixedPoints* fixed_points_ = nullptr;
 };
 
 /// Releases, at the end of its scope, what the arena has reserved since it began.

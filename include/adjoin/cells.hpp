@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <bitset>
+
 #include <cstddef>
 #include <cstdint>
 #include <unordered_map>
@@ -13,10 +13,13 @@ namespace adjoin {
 template <class T>
 class Cells {
 public:
-    /// The cell for a value that is being written.
-    T* to_write(const T* address) {
+    /// The cell for a value that is being written. `before_first` gets the flag that the first write sets.
+    template <class Hook>
+    T* to_write(const T* address, const Hook& before_first) {
         Page& page = page_of(address);
-        page.written.set(place_of(address));
+        bool& is_written = page.written[place_of(address)];
+        if (!is_written) before_first(&is_written);
+        is_written = true;
         return &page.cells[place_of(address)];
     }
 
@@ -31,18 +34,32 @@ private:
     static constexpr std::size_t page_length = 512;
     struct Page {
         std::array<T, page_length> cells{};
-        std::bitset<page_length> written;
+        std::array<bool, page_length> written{};
     };
 
     static std::uintptr_t number_of(const T* address) { return reinterpret_cast<std::uintptr_t>(address) / sizeof(T); }
     static std::size_t place_of(const T* address) { return number_of(address) % page_length; }
 
-    Page* find(const T* address) {
-        const auto found = pages_.find(number_of(address) / page_length);
-        return found == pages_.end() ? nullptr : &found->second;
+    /// Most accesses are to a page that was looked for lately, whether or not it exists.
+    Page*& recent(std::uintptr_t number) {
+        Recent& entry = recent_[number % recent_.size()];
+        if (entry.number != number) {
+            const auto found = pages_.find(number);
+            entry = {number, found == pages_.end() ? nullptr : &found->second};
+        }
+        return entry.page;
     }
-    Page& page_of(const T* address) { return pages_[number_of(address) / page_length]; }
+    Page* find(const T* address) { return recent(number_of(address) / page_length); }
+    Page& page_of(const T* address) {
+        Page*& page = recent(number_of(address) / page_length);
+        return page ? *page : *(page = &pages_[number_of(address) / page_length]);
+    }
 
+    struct Recent {
+        std::uintptr_t number = 0;
+        Page* page = nullptr;
+    };
+    std::array<Recent, 64> recent_{};
     std::unordered_map<std::uintptr_t, Page> pages_;
     T discarded_ = 0;
 };

@@ -11,3 +11,10 @@
 #include "exceptions.hpp"
 #include "math.hpp"
 #include "objects.hpp"
+
+namespace adjoin {
+
+/// Frees the memory that derivatives keep between calls in this thread. The next call allocates it again.
+inline void release_memory() { Arena::release_spare(); }
+
+}  // namespace adjoin

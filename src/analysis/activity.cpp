@@ -34,6 +34,8 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         if (const Object& object = points_to.object(number);
             object.is_outside() && !object.read_only && (!object.is_interior || object.has_floats))
             writable_outside_.insert(number);
+    std::ranges::copy_if(writable_outside_, std::inserter(aliased_, aliased_.end()),
+                         [&](int number) { return !points_to.object(number).is_unaliased; });
     const auto start_at = [&](const Value* input, const Parameter& parameter) {
         if (!has_adjoint(parameter, kind)) return;
         mark(varied_, input);
@@ -119,17 +121,17 @@ void Activity::spread(Op* op) {
         for (const Value* operand : op->operands) flow(operand, op->result());
     if (!is_float_access(op)) return;
     const ObjectSet& objects = points_to_.of(op->operands[0]);
-    const bool has_aliases = meets(objects, writable_outside_);
+    const bool has_aliases = meets(objects, aliased_);
     if (op->is(Opcode::Load)) {
         if (!is_varied(op->result()) && meets(objects, varied_objects_)) {
             causes_[op->result()] = first_source(op);
             mark(varied_, op->result());
         }
         if (flag(useful_, op->result())) mark(useful_objects_, objects);
-        if (flag(useful_, op->result()) && has_aliases) mark(useful_objects_, writable_outside_);
+        if (flag(useful_, op->result()) && has_aliases) mark(useful_objects_, aliased_);
     } else {
         if (is_varied(op->operands[1])) vary(objects, op->operands[1]);
-        if (is_varied(op->operands[1]) && has_aliases) vary(writable_outside_, op->operands[1]);
+        if (is_varied(op->operands[1]) && has_aliases) vary(aliased_, op->operands[1]);
         if (meets(objects, useful_objects_)) mark(useful_, op->operands[1]);
     }
 }
@@ -147,12 +149,16 @@ void Activity::choose_table(const Module& module) {
     walk(module, [&](const Op* op) {
         if (!is_float_access(op)) return;
         const ObjectSet& objects = *accessed.emplace_back(&points_to_.of(op->operands[0]));
-        writes_outside = writes_outside || (op->is(Opcode::Store) && meets(objects, writable_outside_));
-        for (const int object : objects)
-            if (writable_outside_.contains(object) && !with_adjoint_.contains(object)) all_have_adjoints = false;
+        for (const int object : objects) {
+            const bool has_shadow = kind_ == Derivative::Vjp && with_adjoint_.contains(object);
+            writes_outside = writes_outside || (op->is(Opcode::Store) && aliased_.contains(object));
+            all_have_adjoints = all_have_adjoints && (has_shadow || !aliased_.contains(object));
+            if (op->is(Opcode::Store) && points_to_.object(object).is_unaliased && !has_shadow &&
+                (active_objects_.contains(object) || objects.size() > 1))
+                tabled_.insert(object);
+        }
     });
-    if (!writes_outside || all_have_adjoints) return;
-    tabled_ = writable_outside_;
+    if (writes_outside && !all_have_adjoints) mark(tabled_, aliased_);
     do {
         changed_ = false;
         for (const ObjectSet* objects : accessed)

@@ -64,6 +64,8 @@ private:
     ObjectSet varied_objects_, useful_objects_, active_objects_;
     /// The outside objects that may be written, and those for which the caller passes an adjoint.
     ObjectSet writable_outside_, with_adjoint_;
+    /// Those of the first that may overlap each other.
+    ObjectSet aliased_;
     ObjectSet shadowed_, tabled_, printed_;
     /// What first made a value, or an object, varied.
     std::unordered_map<const ir::Value*, const ir::Value*> causes_;

@@ -52,8 +52,16 @@ Effects::Effects(const Module& module, const PointsTo& points_to) : points_to_(p
 void Effects::add(Places& places, const ObjectSet& objects, const Type* type) const {
     for (const int number : objects) {
         const Object& object = points_to_.object(number);
-        if (!object.read_only) places.add(object.is_outside() ? PointsTo::outside : number, type);
+        if (!object.read_only)
+            places.add(object.is_outside() && !object.is_unaliased ? PointsTo::outside : number, type);
     }
+}
+
+Places Effects::written_at(const Value* address, const Op* op) const {
+    Places places;
+    add(places, op->is(Opcode::Foreign) ? points_to_.written_by(op) : points_to_.of(address),
+        op->is(Opcode::Foreign) ? nullptr : address->type->element);
+    return places;
 }
 
 Footprint Effects::direct(const Op* op) const {
@@ -63,7 +71,7 @@ Footprint Effects::direct(const Op* op) const {
     };
     const Effect effect = info(op->code).effect;
     if (effect == Effect::Reads) access(footprint.reads, op->operands[0]);
-    if (effect != Effect::Writes || op->is(Opcode::Rewind)) return footprint;
+    if (effect != Effect::Writes || op->is(Opcode::Rewind) || op->is(Opcode::Runtime)) return footprint;
     if (op->is(Opcode::Foreign)) {
         add(footprint.reads, points_to_.read_by(op), nullptr);
         add(footprint.writes, points_to_.written_by(op), nullptr);

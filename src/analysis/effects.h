@@ -37,6 +37,8 @@ public:
 
     const Footprint& of(const ir::Op* op);
     const Footprint& of(const ir::Function* function) const { return functions_.at(function); }
+    /// What one of the addresses that an operation writes to stands for.
+    Places written_at(const ir::Value* address, const ir::Op* op) const;
     /// What may be written after `op` has run, until `scope` ends. In a loop, that includes what comes before.
     const Places& writes_after(const ir::Op* op, const ir::Block* scope);
 

@@ -1,6 +1,7 @@
 #include "analysis/extents.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace adjoin::analysis {
 
@@ -106,10 +107,44 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::linear_in(const Val
     return parts;
 }
 
+bool Polynomial::has_unknown(const std::function<bool(const Value*)>& is_wanted) const {
+    return std::ranges::any_of(terms_, [&](const auto& term) { return std::ranges::any_of(term.first, is_wanted); });
+}
+
 bool Polynomial::depends_on(const Op* op) const {
-    return std::ranges::any_of(terms_, [&](const auto& term) {
-        return std::ranges::any_of(term.first, [&](const Value* unknown) { return is_defined_in(unknown, op); });
-    });
+    return has_unknown([&](const Value* unknown) { return is_defined_in(unknown, op); });
+}
+
+Value* Polynomial::build(const Builder& builder) const {
+    const Type* type = builder.module.types.offset_type();
+    Value* sum = builder.module.zero(type);
+    for (const auto& [monomial, factor] : std::views::reverse(terms_)) {
+        Value* product = builder.module.integer(type, std::abs(factor));
+        // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the new operations only read it.
+        for (const Value* unknown : monomial)
+            product = builder.mul(product, builder.cast(const_cast<Value*>(unknown), type));
+        sum = factor < 0 ? builder.sub(sum, product) : builder.add(sum, product);
+    }
+    return sum;
+}
+
+std::optional<Range> range_over(const Polynomial& index, const Block* where, const Block* scope) {
+    Polynomial low = index;
+    Polynomial high = index;
+    for (; where != scope; where = where->owner->parent) {
+        const Op* loop = where->owner;
+        if (!loop->is(Opcode::For)) continue;
+        for (Polynomial* end : {&low, &high}) {
+            const auto line = end->linear_in(loop->index());
+            const auto slope = line ? line->first.constant() : std::nullopt;
+            if (!line || !slope) return std::nullopt;
+            const bool takes_first = (*slope >= 0) == (end == &low);
+            *end = line->first *
+                       (takes_first ? Polynomial(loop->operands[0]) : Polynomial(loop->operands[1]) - Polynomial(1)) +
+                   line->second;
+        }
+    }
+    return Range{low, high + Polynomial(1)};
 }
 
 bool proves_at_most(const Polynomial& low, const Polynomial& high, const Block* where) {

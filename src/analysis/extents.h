@@ -1,11 +1,12 @@
 // Indices as polynomials in the program's integers, and what loop bounds prove about them.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <vector>
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 namespace adjoin::analysis {
 
@@ -26,16 +27,34 @@ public:
     std::optional<std::pair<Polynomial, Polynomial>> linear_in(const ir::Value* unknown) const;
     /// Whether any of its unknowns is defined inside the operation.
     bool depends_on(const ir::Op* op) const;
+    bool has_unknown(const std::function<bool(const ir::Value*)>& is_wanted) const;
+    /// Its value as a `long`.
+    ir::Value* build(const ir::Builder& builder) const;
 
 private:
     using Monomial = std::vector<const ir::Value*>;
+    /// By creation, so that what is built from it is the same on every run.
+    struct InOrder {
+        bool operator()(const Monomial& a, const Monomial& b) const {
+            return std::ranges::lexicographical_compare(a, b, ir::ById());
+        }
+    };
     Polynomial(const ir::Value* value, int depth);
 
-    std::map<Monomial, std::int64_t> terms_;
+    std::map<Monomial, std::int64_t, InOrder> terms_;
 };
 
 /// Whether `low <= high` holds whenever `where` runs.
 bool proves_at_most(const Polynomial& low, const Polynomial& high, const ir::Block* where);
+
+/// The elements [low, high).
+struct Range {
+    Polynomial low, high;
+    bool operator==(const Range&) const = default;
+};
+
+/// The values that an index in `where` takes over all the counted loops between it and `scope`.
+std::optional<Range> range_over(const Polynomial& index, const ir::Block* where, const ir::Block* scope);
 
 /// An address as so many elements past the start of an allocation or a local array.
 struct Element {

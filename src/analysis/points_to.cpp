@@ -9,7 +9,12 @@ using namespace ir;
 PointsTo::PointsTo(const Module& module) : objects_(1), targets_(module.value_count()) {
     int number = 0;
     for (const Value* parameter : module.entry.function->body->arguments) {
-        if (parameter->type->is_pointer()) targets_[parameter->id] = {add_object({.parameter = number})};
+        // A part is an alias of its parameter.
+        const bool is_unaliased = module.entry.parts.empty() &&
+                                  module.entry.parameters.size() > static_cast<std::size_t>(number) &&
+                                  module.entry.parameters[static_cast<std::size_t>(number)].is_unaliased;
+        if (parameter->type->is_pointer())
+            targets_[parameter->id] = {add_object({.parameter = number, .is_unaliased = is_unaliased})};
         ++number;
     }
     walk(module, [&](Op* op) {

@@ -20,6 +20,8 @@ struct Object {
     int parameter = -1;
     /// It is reached through a `part` of that parameter.
     bool is_part = false;
+    /// It overlaps no other object.
+    bool is_unaliased = false;
     bool read_only = false;
     /// It is the memory that an opaque class, or a vector filled by a foreign call, keeps for another object.
     bool is_interior = false;

@@ -10,11 +10,6 @@ using namespace ir;
 
 namespace {
 
-/// The elements [low, high).
-struct Range {
-    Polynomial low, high;
-    bool operator==(const Range&) const = default;
-};
 using Ranges = std::vector<Range>;
 
 void add_range(Ranges& ranges, Range range) {

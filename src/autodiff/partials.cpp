@@ -133,6 +133,7 @@ std::vector<Term> partials(const Op* op) {
         case Opcode::Sum: return {1, 1};
         case Opcode::Sub: return {1, -1};
         case Opcode::Neg: return {-1};
+        case Opcode::Graft: return {0, 1};
         case Opcode::Mul:
         case Opcode::Scale: return {operand(1), operand(0)};
         case Opcode::Div: return {1 / operand(1), -scale(result(), 1 / operand(1))};

@@ -1,11 +1,33 @@
 // The passes that turn a function into its derivative, in the order in which they run.
 #pragma once
 
+#include <optional>
+
 #include "analysis/activity.h"
 
 namespace adjoin::autodiff {
 
 using analysis::Derivative;
+struct LoopAt {
+    std::string file;
+    unsigned line = 0;
+};
+
+/// One derivative, as the user asks for it.
+struct Goal {
+    Derivative kind = Derivative::Grad;
+    /// Keeps every sum in its order, and every math function scalar.
+    bool strict_fp = false;
+    /// What different parameters lead to does not overlap.
+    bool no_alias = false;
+    /// The budget, in bytes.
+    std::optional<std::int64_t> memory;
+    std::vector<LoopAt> fixed_points;
+};
+
+/// Finds the loops that --fixed-point names, before anything is inlined.
+void mark_fixed_points(ir::Module& module, const Goal& goal);
+void add_trial_steps(ir::Module& module);
 
 /// Appends a parameter to the entry, declared as an adjoint of `shape` is, under a name that is free.
 ir::Value* add_parameter(ir::Module& module, std::string name, const ir::Type* type, const ir::Parameter& shape);
@@ -18,9 +40,9 @@ void seed_object_result(ir::Module& module, Derivative kind);
 bool expose_parts(ir::Module& module, Derivative kind);
 
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
-void plan_loops(ir::Module& module, Derivative kind);
+void plan_loops(ir::Module& module, const Goal& goal);
 
 /// Makes the entry its own gradient or vector-Jacobian product.
-void reverse_mode(ir::Module& module, Derivative kind);
+void reverse_mode(ir::Module& module, const Goal& goal);
 
 }  // namespace adjoin::autodiff

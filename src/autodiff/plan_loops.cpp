@@ -9,9 +9,11 @@
 #include "analysis/foreign.h"
 #include "analysis/outputs.h"
 #include "analysis/scratch.h"
+#include "analysis/steps.h"
 #include "analysis/sums.h"
 #include "autodiff/lifetimes.h"
 #include "autodiff/passes.h"
+#include "autodiff/plan_steps.h"
 #include "autodiff/weights.h"
 #include "ir/clone.h"
 
@@ -36,47 +38,68 @@ public:
           activity_(module, points_to_, kind),
           uses_(body_) {}
 
-    std::vector<Choice> choose() {
+    void check() {
         analysis::check_foreign_calls(module_, points_to_, activity_);
         if (activity_.kind() == Derivative::Vjp) analysis::warn_of_lost_outputs(module_, points_to_, activity_);
+    }
+
+    std::vector<Choice> choose() {
         std::vector<Choice> choices;
-        if (activity_.uses_table()) return choices;
         walk(body_, [&](Op* op) {
-            if (!op->is(Opcode::For) || enclosing_loop(op->parent) || !carries_only_sums(op)) return;
+            if (!op->is_loop() || op->plan != LoopPlan::Store || enclosing_loop(op->parent)) return;
             Choice choice = {op, LoopPlan::Store, {}};
-            if (keeps_to_itself(choice)) choice.plan = plan_for(op);
-            if (choice.plan != LoopPlan::Store) choices.push_back(choice);
+            const std::string obstacle = plan(choice);
+            if (obstacle.empty()) choices.push_back(choice);
+            if (op->note.empty()) op->note = obstacle;
         });
         return choices;
     }
 
 private:
-    bool carries_only_sums(const Op* loop) const {
+    /// This and the next give the reason why the iterations cannot be taken one by one, if there is one.
+    std::string plan(Choice& choice) {
+        Op* loop = choice.loop;
+        if (!loop->is(Opcode::For)) return "its length is not known beforehand";
         for (std::size_t i = 0; i < loop->results.size(); ++i)
-            if (!analysis::is_sum(loop, i, uses_)) return false;
-        return std::ranges::any_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); });
+            if (const std::string& name = loop->results[i]->name; !analysis::is_sum(loop, i, uses_))
+                return (name.empty() ? "a value" : "'" + name + "'") +
+                       " passes from one iteration to the next, and is not a plain sum";
+        if (std::ranges::none_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); }))
+            return "its results are in memory, and not in sums";
+        std::string obstacle;
+        analysis::walk_with_callees(loop, [&](const Op* op) {
+            if (activity_.is_active_access(op) && activity_.uses_table(op->operands[0]))
+                obstacle = at_line(op->origin) +
+                           "it uses memory that may overlap what the function writes; `restrict` or --no-alias would "
+                           "rule that out";
+            if (op->is(Opcode::Runtime) && op->text.starts_with("journal"))
+                obstacle = "it overwrites what an earlier loop reads";
+        });
+        if (obstacle.empty()) obstacle = find_scratch(choice);
+        if (!obstacle.empty()) return obstacle;
+        choice.plan = plan_for(loop);
+        return choice.plan == LoopPlan::Store ? "the result is not linear in its sum, and its calls cannot run twice"
+                                              : "";
     }
 
     /// Whether it is a slot of a helper, which each call has to itself.
-    bool belongs_to_helper(const Op* site) const {
-        const Block* block = site->parent;
-        while (block->owner) block = block->owner->parent;
-        return site->is(Opcode::Slot) && block != body_;
-    }
+    bool belongs_to_helper(const Op* site) const { return site->is(Opcode::Slot) && outermost(site->parent) != body_; }
 
-    bool keeps_to_itself(Choice& choice) {
+    std::string find_scratch(Choice& choice) {
         const analysis::Footprint& footprint = effects_.of(choice.loop);
         const analysis::ObjectSet written = footprint.writes.objects();
         for (const int object : written) {
             const Op* site = points_to_.object(object).site;
-            if (!site) return false;
+            if (!site) return "it writes the caller's memory";
             if (is_inside(site->parent, choice.loop) || belongs_to_helper(site)) continue;
-            if (!analysis::is_scratch(object, choice.loop, points_to_, effects_)) return false;
+            if (!analysis::is_scratch(object, choice.loop, points_to_, effects_))
+                return "the array that is made " + at_line(site->origin) +
+                       "may carry values from one iteration to the next";
             choice.scratch.push_back(site);
         }
         analysis::Places later = effects_.writes_after(choice.loop, body_);
         later.remove(written);
-        return !later.overlaps(footprint.reads);
+        return later.overlaps(footprint.reads) ? "what it reads is overwritten later" : "";
     }
 
     LoopPlan plan_for(const Op* loop) {
@@ -127,9 +150,15 @@ void apply(Module& module, const Choice& choice) {
 
 }  // namespace
 
-void plan_loops(Module& module, Derivative kind) {
+void plan_loops(Module& module, const Goal& goal) {
     extend_lifetimes(module, module.entry.function->body);
-    for (const Choice& choice : Planner(module, kind).choose()) apply(module, choice);
+    Planner planner(module, goal.kind);
+    planner.check();
+    std::vector<Choice> choices = planner.choose();
+    std::set<const Op*> independent;
+    for (const Choice& choice : choices) independent.insert(choice.loop);
+    if (plan_steps(module, goal, independent)) choices = Planner(module, goal.kind).choose();
+    for (const Choice& choice : choices) apply(module, choice);
 }
 
 }  // namespace adjoin::autodiff

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "ir/clone.h"
 #include "ir/names.h"
@@ -14,7 +15,7 @@ using namespace ir;
 /// better with an array for each value, and so does any loop that may run in lanes.
 static bool keeps_records(const Op* loop) {
     for (const Op* outer = loop; outer; outer = enclosing_loop(outer->parent))
-        if (outer->plan != LoopPlan::Store) return false;
+        if (reverses_in_place(outer->plan)) return false;
     bool is_simple = true;
     walk(loop->body(),
          [&](const Op* op) { is_simple = is_simple && !op->is_loop() && !op->callee && !op->is(Opcode::Math); });
@@ -29,13 +30,6 @@ static std::string distinct_name(Value* value, std::map<std::string, int>& taken
     name += static_cast<char>('b' + std::min(earlier - 1, 'z' - 'b'));
     name.insert(name.size() - 1, "_");
     return (value->name.empty() ? value->hint : value->name) = name;
-}
-
-void insert_before(const Op* op, Block* from) {
-    for (Op* moved : from->ops) moved->parent = op->parent;
-    std::vector<Op*>& ops = op->parent->ops;
-    ops.insert(std::ranges::find(ops, op), from->ops.begin(), from->ops.end());
-    from->ops.clear();
 }
 
 void Residuals::open(Block* forward, Block* reverse) {
@@ -55,14 +49,14 @@ void Residuals::close(Block* forward) {
     for (Op* op : first) op->parent = mirror.reverse;
     mirror.reverse->ops.insert(mirror.reverse->ops.begin(), first.begin(), first.end());
     const Builder builder(module_, forward);
-    for (Value* value : std::views::reverse(mirror.pushed)) builder.emit(Opcode::Push, {value});
+    for (Value* value : std::views::reverse(mirror.pushed)) explain(builder.emit(Opcode::Push, {value}), value);
     mirrors_.erase(forward);
 }
 
 bool Residuals::can_recompute(const Value* value) const {
     const Op* op = value->op;
     if (!op || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float())) return false;
-    return is_pure(op) || repeatable_.contains(op);
+    return is_pure(op) || shadows_.repeatable.contains(op);
 }
 
 /// What would have to be stored in each iteration of the value's loop, were the value recomputed.
@@ -99,7 +93,7 @@ Value* Residuals::recover(Value* value) {
         result = recompute(value, mirror);
     } else if (owner && owner->is(Opcode::For)) {
         result = store_in_array(value, mirror);
-    } else if (owner && owner->is(Opcode::If)) {
+    } else if (owner && owner->is(Opcode::If) && !pushes(owner)) {
         result = recover(hand_out(value));
     } else {
         mirror.pushed.push_back(value);
@@ -114,7 +108,10 @@ Value* Residuals::recompute(Value* value, Mirror& mirror) {
     Op* copy = Cloner(module_).clone(value->op);
     for (Value*& operand : copy->operands) operand = recover(operand);
     copy->reverses = true;
-    copy->origin = nullptr;
+    copy->source = std::exchange(copy->origin, nullptr);
+    if (const std::string name = suggest_name(value); value->type->is_float() && !name.empty())
+        copy->note = copy->is(Opcode::Load) ? "reads '" + name + "' again, because nothing overwrites it"
+                                            : "recomputes '" + name + "', which is cheap";
     if (info(copy->code).effect == Effect::Reads) copy->read_only = true;
     mirror.prologue.append(copy);
     return copy->result();
@@ -155,7 +152,7 @@ Value* Residuals::store_in_array(Value* value, Mirror& mirror) {
         return mirror.record ? builder.field(element, field) : element;
     };
     const Builder forward(module_, loop->body());
-    forward.store(place(forward, array, loop->index(), loop->operands[0]), value);
+    explain(forward.emit(Opcode::Store, {place(forward, array, loop->index(), loop->operands[0]), value}), value);
 
     Value* saved = recover(array);
     Value* low = recover(loop->operands[0]);
@@ -172,7 +169,35 @@ Value* Residuals::hand_out(Value* value) {
         region->yields.push_back(region == value->block() ? value : module_.undefined(value->type));
     Value* result = module_.add_result(branch, value->type, value->name);
     result->hint = suggest_name(value);
+    handed_out_[result] = value;
     return result;
+}
+
+bool Residuals::pushes(const Op* branch) const {
+    const Block* block = branch->parent;
+    while (block->owner && block->owner->is(Opcode::If)) block = block->owner->parent;
+    return mirrors_.contains(block) && !(block->owner && block->owner->is(Opcode::For));
+}
+
+void Residuals::explain(Op* store, const Value* value) const {
+    while (handed_out_.contains(value)) value = handed_out_.at(value);
+    const Op* op = value->op ? value->op : value->argument_of->owner;
+    const std::string name = suggest_name(value);
+    std::string reason = "recomputing it would need more to be stored";
+    if (!value->op || op->is_loop()) reason = "it changes from one iteration to the next";
+    if (op && (op->callee || op->is(Opcode::Math) || op->is(Opcode::Div))) reason = "it is costly to recompute";
+    if (op && op->is(Opcode::Foreign)) reason = "its call runs only once";
+    if (op && info(op->code).effect == Effect::Creates) reason = "it is made anew each time";
+    if (op && info(op->code).effect == Effect::Reads)
+        reason = shadows_.may_overlap.contains(op) ? "it may be overwritten; `restrict` or --no-alias would save this, "
+                                                     "if another parameter does the writing"
+                                                   : "it is overwritten";
+    const std::string what = value->type->is(TypeKind::Bool) ? "the outcome of a test"
+                             : value->type->is_pointer()     ? "an address"
+                             : name.empty()                  ? "a value"
+                                                             : "'" + name + "'";
+    store->note = "stores " + what + ", because " + reason;
+    store->source = op ? op->origin : nullptr;
 }
 
 }  // namespace adjoin::autodiff

@@ -2,20 +2,20 @@
 // The reverse sweep never restores memory. It asks here for each forward value that it needs, and gets
 // it in the cheapest way: as it is, if the sweep runs in its scope; recomputed or read again, if that
 // needs nothing stored; or else stored. A counted loop stores in arrays with an element for each
-// iteration, a branch hands the value out as a result, and a `while` or a helper pushes it.
+// iteration, a `while` or a helper pushes it, and a branch does as what is around it does.
 #pragma once
 
 #include <unordered_map>
 #include <unordered_set>
 
+#include "autodiff/shadows.h"
 #include "ir/builder.h"
 
 namespace adjoin::autodiff {
 
 class Residuals {
 public:
-    Residuals(ir::Module& module, const std::unordered_set<const ir::Op*>& repeatable)
-        : module_(module), repeatable_(repeatable) {}
+    Residuals(ir::Module& module, const Shadows& shadows) : module_(module), shadows_(shadows) {}
 
     /// Starts the reverse of a block that runs in a scope of its own. Values of other blocks are in scope as they are.
     void open(ir::Block* forward, ir::Block* reverse);
@@ -41,18 +41,20 @@ private:
     bool can_recompute(const ir::Value* value) const;
     void collect_leaves(ir::Value* value, int depth, std::set<const ir::Value*>& leaves) const;
     bool is_cheap(ir::Value* value) const;
+    /// Whether a branch is in a block that pushes. It then pushes only what the arm that runs needs.
+    bool pushes(const ir::Op* branch) const;
     ir::Value* reserve(const ir::Op* loop, const ir::Type* element, const std::string& name);
     ir::Value* recompute(ir::Value* value, Mirror& mirror);
     ir::Value* store_in_array(ir::Value* value, Mirror& mirror);
     ir::Value* hand_out(ir::Value* value);
+    void explain(ir::Op* store, const ir::Value* value) const;
 
     ir::Module& module_;
-    const std::unordered_set<const ir::Op*>& repeatable_;
+    const Shadows& shadows_;
+    /// The value in a branch that each result stands for.
+    std::unordered_map<const ir::Value*, const ir::Value*> handed_out_;
     std::unordered_map<const ir::Block*, Mirror> mirrors_;
     std::unordered_map<const ir::Value*, ir::Value*> recovered_;
 };
-
-/// Moves the operations of `from` to just before `op`.
-void insert_before(const ir::Op* op, ir::Block* from);
 
 }  // namespace adjoin::autodiff

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "analysis/steps.h"
 #include "autodiff/passes.h"
 #include "autodiff/sweep.h"
 #include "autodiff/weights.h"
+#include "ir/clone.h"
 
 namespace adjoin::autodiff {
 namespace {
@@ -53,8 +55,9 @@ void weaken_references(const Module& module) {
 
 void drop_notional(Block* block) {
     std::erase_if(block->ops, [](const Op* op) {
-        if (op->is(Opcode::Part)) op->result()->replacement = op->operands[0];
-        return op->is_notional || op->is(Opcode::Part);
+        const bool hands_on = op->is(Opcode::Part) || op->is(Opcode::Graft) || op->is(Opcode::Detach);
+        if (hands_on) op->result()->replacement = op->operands[0];
+        return op->is_notional || hands_on;
     });
     for (const Op* op : block->ops) std::ranges::for_each(op->regions, drop_notional);
 }
@@ -116,9 +119,22 @@ void define_reverse(SweepContext& context, Function* forward) {
         if (uses.of(body->arguments[i]).empty()) reverse.unread.insert(i);
 }
 
-void reverse_helpers(SweepContext& context) {
-    std::vector<Function*> helpers = context.module.functions;
-    std::erase(helpers, context.module.entry.function);
+std::map<const Function*, Function*> copy_helpers_of_steps(Module& module) {
+    std::map<const Function*, Function*> copies;
+    walk(module.entry.function->body, [&](Op* loop) {
+        if (loop->plan != LoopPlan::Snapshots) return;
+        analysis::walk_with_callees(loop, [&](const Op* op) {
+            if (op->callee && !copies.contains(op->callee)) copies[op->callee] = clone_function(module, *op->callee);
+        });
+    });
+    for (const auto& entry : copies)
+        walk(entry.second->body, [&](Op* op) {
+            if (op->callee) op->callee = copies.at(op->callee);
+        });
+    return copies;
+}
+
+void reverse_helpers(SweepContext& context, const std::vector<Function*>& helpers) {
     const auto needs_reverse = [&](const Function* function) {
         return std::ranges::any_of(function->body->ops, [&](Op* op) { return context.has_reverse(op); }) ||
                std::ranges::any_of(function->body->yields,
@@ -171,7 +187,8 @@ Value* add_parameter(Module& module, std::string name, const Type* type, const P
     return module.add_argument(entry.function->body, type, name);
 }
 
-void reverse_mode(Module& module, Derivative kind) {
+void reverse_mode(Module& module, const Goal& goal) {
+    const Derivative kind = goal.kind;
     const analysis::PointsTo points_to(module);
     const analysis::Activity activity(module, points_to, kind);
     analysis::Effects effects(module, points_to);
@@ -181,8 +198,10 @@ void reverse_mode(Module& module, Derivative kind) {
     Value* seed = add_seed(module, kind);
     const std::vector<EarlyLoop> early_loops = seed_early_loops(module, seed, activity, effects);
     const Shadows shadows = add_shadows(module, points_to, activity, effects, adjoints, kind);
-    SweepContext context = {module, activity, shadows, {}};
-    reverse_helpers(context);
+    std::vector<Function*> helpers = module.functions;
+    std::erase(helpers, entry);
+    SweepContext context = {module, activity, shadows, {}, copy_helpers_of_steps(module), goal.memory};
+    reverse_helpers(context, helpers);
 
     Block* slots = module.new_block();
     Sweep sweep(context, entry, slots);
@@ -211,8 +230,10 @@ void reverse_mode(Module& module, Derivative kind) {
         entry->result_types.erase(entry->result_types.begin());
     }
     weaken_references(module);
-    drop_notional(entry->body);
-    resolve_all(entry->body);
+    for (const Function* function : module.functions) {
+        drop_notional(function->body);
+        resolve_all(function->body);
+    }
     entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";
     prune_functions(module);
 }

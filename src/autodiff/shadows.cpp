@@ -15,7 +15,7 @@ using namespace ir;
 
 /// Whether the block's reverse sweep runs at its own end, while its slots still exist.
 bool reverses_in_place(const Module& module, const Block* block) {
-    return block == module.entry.function->body || (block->owner && block->owner->plan != LoopPlan::Store);
+    return block == module.entry.function->body || (block->owner && ir::reverses_in_place(block->owner->plan));
 }
 
 std::unordered_set<const Op*> find_repeatable(const Module& module, const analysis::PointsTo& points_to,
@@ -208,10 +208,20 @@ private:
             "adjoin::check_adjoint(" + hole + ", " + hole + ")";
     }
 
+    /// The pointers in a shadow go back with those of its original. Its adjoints do not.
+    void save_shadow(const Builder& builder, const Op* op) {
+        if (!op->text.starts_with("journal().save") || !activity_.has_shadow(op->operands[0])) return;
+        const Type* type = op->operands[0]->type->element;
+        Values operands = op->operands;
+        operands[0] = shadow(operands[0]);
+        if (type->is_pointer() || type->is(TypeKind::Vector)) builder.runtime("journal().save", operands);
+    }
+
     void add_twin(Builder& builder, const Op* op) {
         if (activity_.is_active_access(op)) return locate_adjoint(builder, op);
         if (op->is(Opcode::CheckShadow)) return check_shadow(builder, op->operands[0]);
         if (op->is(Opcode::Part)) return;
+        if (op->is(Opcode::Runtime)) return save_shadow(builder, op);
         if (op->results.empty()) {
             const bool moves_pointers =
                 is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());
@@ -263,6 +273,10 @@ Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const a
                     analysis::Derivative kind) {
     Shadows result;
     result.repeatable = find_repeatable(module, points_to, effects);
+    walk(module, [&](const Op* op) {
+        if (op->is(Opcode::Load) && effects.of(op).reads.objects().contains(analysis::PointsTo::outside))
+            result.may_overlap.insert(op);
+    });
     FirstStores first_stores(points_to, activity, effects);
     first_stores.visit(module.entry.function->body);
     Shadower(module, points_to, activity, kind, result).run(given);

@@ -23,6 +23,8 @@ struct Shadows {
     std::unordered_map<const ir::Op*, AdjointAddress> adjoints;
     /// The reads, also of shadows, that give the same value again in the reverse sweep.
     std::unordered_set<const ir::Op*> repeatable;
+    /// The loads from memory of the caller's that may overlap its other memory.
+    std::unordered_set<const ir::Op*> may_overlap;
 };
 
 /// Adds shadow pointers to every function. `given` has those of the entry's parameters.

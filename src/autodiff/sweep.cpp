@@ -49,12 +49,13 @@ Value* Sweep::adjoint(const Builder& builder, const Value* value) {
 void Sweep::reverse(Builder& builder, std::vector<Op*> ops) {
     for (Op* op : std::views::reverse(ops)) {
         builder.origin = op->origin;
-        if (context_.has_reverse(op)) reverse_op(builder, op);
+        if (op->plan != LoopPlan::Solved && context_.has_reverse(op)) reverse_op(builder, op);
     }
 }
 
 void Sweep::reverse_op(Builder& builder, Op* op) {
-    if (op->plan != LoopPlan::Store) return reverse_independent(builder, op);
+    if (is_independent(op->plan)) return reverse_independent(builder, op);
+    if (op->plan == LoopPlan::Snapshots) return reverse_steps(builder, op);
     switch (op->code) {
         case Opcode::Load: return reverse_load(builder, op);
         case Opcode::Store: return reverse_store(builder, op);
@@ -126,6 +127,7 @@ const Op* Sweep::accumulation(const Op* store) const {
 void Sweep::reverse_store(const Builder& builder, const Op* op) {
     Value* address = residuals_.recover(context_.shadows.adjoints.at(op).address);
     Value* seed = builder.load(address);
+    if (observing_ > 0) builder.runtime("fixed_points().observe", {seed});
     if (const Op* load = accumulation(op))
         settled_.insert(load);
     else
@@ -180,7 +182,7 @@ void Sweep::reverse_loop(Builder& builder, Op* loop) {
         passing.emplace_back(i, new_adjoint(builder, result));
         builder.store(passing.back().second, adjoint(builder, result));
     }
-    Op* reversed = builder.for_each(bounds[0], bounds[1], [&](Value* index) {
+    const auto reverse_iteration = [&](Value* index) {
         residuals_.open(forward, builder.block);
         index->name = loop->is(Opcode::For) ? loop->index()->name : "trip";
         if (loop->is(Opcode::For)) residuals_.provide(loop->index(), index);
@@ -188,8 +190,19 @@ void Sweep::reverse_loop(Builder& builder, Op* loop) {
         reverse(builder, ops);
         for (const auto& [i, slot] : passing) builder.store(slot, adjoint(builder, loop->carried()[i]));
         residuals_.close(forward);
-    });
-    reversed->descending = !loop->descending;
+    };
+    const auto reverse_all = [&] {
+        builder.for_each(bounds[0], bounds[1], reverse_iteration)->descending = !loop->descending;
+    };
+    if (loop->plan == LoopPlan::FixedPoint) {
+        repeat_until_converged(builder, loop, [&] {
+            for (const auto& entry : passing) builder.runtime("fixed_points().observe", {builder.load(entry.second)});
+            reverse_all();
+        });
+        loop->plan = LoopPlan::Store;
+    } else {
+        reverse_all();
+    }
     for (const auto& [i, slot] : passing) accumulate(builder, loop->inits()[i], builder.load(slot));
 }
 

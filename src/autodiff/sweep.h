@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "analysis/uses.h"
 #include "autodiff/residuals.h"
@@ -24,6 +25,9 @@ struct SweepContext {
     const analysis::Activity& activity;
     const Shadows& shadows;
     std::map<const ir::Function*, ReverseFunction> reverses;
+    /// The copies of helpers that store no residuals. See Note [Snapshots].
+    std::map<const ir::Function*, ir::Function*> plain;
+    std::optional<std::int64_t> memory;
 
     /// Whether an operation, or anything in it, has a reverse.
     bool has_reverse(ir::Op* op) const;
@@ -36,7 +40,7 @@ public:
         : context_(context),
           module_(context.module),
           uses_(function->body),
-          residuals_(context.module, context.shadows.repeatable),
+          residuals_(context.module, context.shadows),
           slots_(slots) {}
 
     Residuals& residuals() { return residuals_; }
@@ -57,6 +61,9 @@ private:
     void reverse_if(ir::Builder& builder, ir::Op* op);
     void reverse_loop(ir::Builder& builder, ir::Op* loop);
     void reverse_independent(const ir::Builder& builder, ir::Op* loop);
+    void reverse_steps(ir::Builder& builder, ir::Op* loop);
+    ir::Op* plain_copy(const ir::Op* loop) const;
+    void repeat_until_converged(ir::Builder& builder, const ir::Op* loop, const std::function<void()>& reverse_step);
     const ir::Op* accumulation(const ir::Op* store) const;
 
     const SweepContext& context_;
@@ -67,6 +74,8 @@ private:
     std::unordered_map<const ir::Value*, ir::Value*> adjoints_;
     /// Loads whose adjoint stays in memory, because their value is added to and stored back.
     std::unordered_set<const ir::Op*> settled_;
+    /// How many fixed points are being reversed.
+    int observing_ = 0;
 };
 
 }  // namespace adjoin::autodiff

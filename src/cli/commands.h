@@ -11,6 +11,7 @@ using Words = std::vector<std::string>;
 void run_diff(const Words& words);
 void run_flags(const Words& words);
 void run_ir(const Words& words);
+void run_plan(const Words& words);
 void run_runtime(const Words& words);
 
 }  // namespace adjoin::cli

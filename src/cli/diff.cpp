@@ -68,9 +68,8 @@ void run_diff(const Words& words) {
     const front::Source source(options.request);
     std::vector<std::unique_ptr<ir::Module>> storage;
     emit::Modules modules;
-    for (const autodiff::Derivative kind : options.derivatives)
-        modules.push_back(
-            storage.emplace_back(run_pipeline(source, {kind, options.strict_fp}, pass_names().back())).get());
+    for (const autodiff::Goal& goal : options.goals)
+        modules.push_back(storage.emplace_back(run_pipeline(source, goal, pass_names().back())).get());
     std::vector<Output> outputs = modules.front()->entry.surroundings.is_separate
                                       ? write_apart(source, modules, header, body)
                                       : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};

@@ -18,8 +18,7 @@ void run_ir(const Words& words) {
         throw ir::Error(ir::ErrorCode::Usage,
                         "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
     const front::Source source(options.request);
-    for (const autodiff::Derivative kind : options.derivatives)
-        std::cout << ir::print(*run_pipeline(source, {kind, options.strict_fp}, last));
+    for (const autodiff::Goal& goal : options.goals) std::cout << ir::print(*run_pipeline(source, goal, last));
 }
 
 }  // namespace adjoin::cli

@@ -19,6 +19,8 @@ constexpr const char* help = R"(Adjoin writes the derivatives of C++ functions a
 Usage:
   adjoin diff FILE... -f NAME --wrt a,b [OPTIONS] [-o OUT [--source SOURCE]] [-- FLAGS]
       Write the derivatives of the function NAME.
+  adjoin plan FILE... -f NAME --wrt a,b [OPTIONS] [-- FLAGS]
+      Say what the derivative stores, recomputes and shares, and why.
   adjoin ir FILE... -f NAME --wrt a,b [OPTIONS] [--after PASS] [-- FLAGS]
       Print the intermediate form, after the last pass or after PASS.
   adjoin flags
@@ -42,6 +44,10 @@ Options:
   -p BUILD_DIR  Take -I, -D and -std from BUILD_DIR/compile_commands.json.
   --strict-fp   Keep the order of sums and use no vector math: slower, but the
                 value is bit for bit the function's own.
+  --memory SIZE Keep time loops within a budget, such as 512M, by checkpoints.
+  --fixed-point FILE:LINE
+                Differentiate the loop that starts there at its solution.
+  --no-alias    Promise that what different parameters point to never overlaps.
   --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.
   -- FLAGS      Flags for parsing the source, such as -I, -D and -std.
   --flags-file FILE
@@ -65,11 +71,13 @@ void dispatch(const cli::Words& words) {
         cli::run_flags(rest);
     else if (command == "ir")
         cli::run_ir(rest);
+    else if (command == "plan")
+        cli::run_plan(rest);
     else if (command == "runtime")
         cli::run_runtime(rest);
     else
         throw ir::Error(ir::ErrorCode::Usage,
-                        "unknown command '" + command + "'; the commands are diff, flags, ir and runtime");
+                        "unknown command '" + command + "'; the commands are diff, flags, ir, plan and runtime");
     if (!std::cout.flush()) throw ir::Error(ir::ErrorCode::CannotWrite, "cannot write to standard output");
 }
 

@@ -37,48 +37,93 @@ autodiff::Derivative derivative_named(const std::string& name) {
     return name == "grad" ? autodiff::Derivative::Grad : autodiff::Derivative::Vjp;
 }
 
-}  // namespace
+std::int64_t bytes_in(const std::string& size) {
+    llvm::StringRef unit = size;
+    std::uint64_t number = 0;
+    const bool has_number = !unit.consumeInteger(10, number);
+    const std::string letters = unit.upper();
+    unit = letters;
+    std::ignore = unit.consume_back("IB") || unit.consume_back("B");
+    const std::size_t power = unit.empty()       ? 0
+                              : unit.size() == 1 ? llvm::StringRef(" KMGT").find(unit.front(), 1)
+                                                 : llvm::StringRef::npos;
+    if (!has_number || number == 0 || power == llvm::StringRef::npos ||
+        number > (std::uint64_t(1) << (62 - 10 * power)))
+        misused("--memory takes a whole number of bytes, K, M, G or T, as in 512M, not '" + size + "'");
+    return static_cast<std::int64_t>(number << (10 * power));
+}
 
-Options parse_options(const Words& words, const Words& own_options) {
-    Options options;
-    front::Request& request = options.request;
-    Words emitted;
+autodiff::LoopAt loop_at(const std::string& place) {
+    const auto [file, line] = llvm::StringRef(place).rsplit(':');
+    autodiff::LoopAt loop = {file.str()};
+    if (file.empty() || line.getAsInteger(10, loop.line)) misused("--fixed-point takes FILE:LINE, not '" + place + "'");
+    if (loop.file.starts_with("./")) loop.file.erase(0, 2);
+    return loop;
+}
+
+struct Given {
+    std::set<std::string> switches;
+    std::map<std::string, Words> lists;
+    std::map<std::string, std::string> values;
+    Words files, flags;
+};
+
+Given sort_words(const Words& words, const Words& own_options) {
+    const auto is_among = [](const Words& options, const std::string& option) {
+        return std::ranges::count(options, option) > 0;
+    };
+    const Words shared = {"-f",          "-p",        "--wrt", "--emit", "--flags-file", "--memory", "--fixed-point",
+                          "--strict-fp", "--no-alias"};
+    Given given;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
         if (!word->starts_with('-')) {
-            request.files.push_back(*word);
-            continue;
-        }
-        if (*word == "--strict-fp" || (*word == "--check" && std::ranges::count(own_options, *word) > 0)) {
-            (*word == "--check" ? options.only_checks : options.strict_fp) = true;
+            given.files.push_back(*word);
             continue;
         }
         const std::size_t equals = word->starts_with("--") ? word->find('=') : std::string::npos;
         const std::string option = word->substr(0, equals);
-        if (option != "-f" && option != "-p" && option != "--wrt" && option != "--emit" && option != "--flags-file" &&
-            (option == "--check" || std::ranges::count(own_options, option) == 0))
-            misused("unknown option '" + option + "'");
+        if (!is_among(shared, option) && !is_among(own_options, option)) misused("unknown option '" + option + "'");
+        if (is_among({"--strict-fp", "--no-alias", "--check"}, option)) {
+            if (option != *word) misused("'" + option + "' takes no value");
+            given.switches.insert(option);
+            continue;
+        }
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
         if (value.empty()) misused("'" + option + "' needs a value");
-        if (option == "--wrt" || option == "--emit") {
-            add_list(option == "--wrt" ? request.wrt : emitted, option, value);
-            continue;
-        }
-        std::string& single = option == "-f"   ? request.function
-                              : option == "-p" ? request.build_folder
-                                               : options.own[option];
-        if (!single.empty()) misused("'" + option + "' is given twice");
-        single = value;
+        if (is_among({"--wrt", "--emit", "--fixed-point"}, option))
+            add_list(given.lists[option], option, value);
+        else if (!given.values.emplace(option, value).second)
+            misused("'" + option + "' is given twice");
     }
-    if (const std::string& path = options.own["--flags-file"]; !path.empty())
-        request.compiler_flags = lines_of(read_file(path));
-    if (word != words.end()) request.compiler_flags.insert(request.compiler_flags.end(), word + 1, words.end());
+    if (word != words.end()) given.flags.assign(word + 1, words.end());
+    return given;
+}
+
+}  // namespace
+
+Options parse_options(const Words& words, const Words& own_options) {
+    Given given = sort_words(words, own_options);
+    Options options;
+    options.own = given.values;
+    options.only_checks = given.switches.contains("--check");
+    front::Request& request = options.request;
+    request = {given.files, given.values["-f"], given.lists["--wrt"], given.values["-p"], {}, {}};
     if (request.files.empty()) misused("no input file");
     if (request.function.empty()) misused("no function: name one with -f");
     if (request.wrt.empty()) misused("no parameters to differentiate by: name them with --wrt");
-    if (emitted.empty()) emitted = {"grad"};
-    std::ranges::transform(emitted, std::back_inserter(options.derivatives), derivative_named);
+    if (given.values.contains("--flags-file"))
+        request.compiler_flags = lines_of(read_file(given.values["--flags-file"]));
+    request.compiler_flags.insert(request.compiler_flags.end(), given.flags.begin(), given.flags.end());
+
+    autodiff::Goal goal;
+    goal.strict_fp = given.switches.contains("--strict-fp");
+    goal.no_alias = given.switches.contains("--no-alias");
+    if (given.values.contains("--memory")) goal.memory = bytes_in(given.values["--memory"]);
+    std::ranges::transform(given.lists["--fixed-point"], std::back_inserter(goal.fixed_points), loop_at);
+    for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second)
+        options.goals.emplace_back(goal).kind = derivative_named(kind);
     return options;
 }
 

@@ -1,4 +1,4 @@
-// The options that `diff` and `ir` share.
+// The options that `diff`, `ir` and `plan` share.
 #pragma once
 
 #include "autodiff/passes.h"
@@ -9,8 +9,7 @@ namespace adjoin::cli {
 
 struct Options {
     front::Request request;
-    std::vector<autodiff::Derivative> derivatives;
-    bool strict_fp = false;
+    std::vector<autodiff::Goal> goals;
     bool only_checks = false;
     /// The values of the command's own options.
     std::map<std::string, std::string> own;

@@ -14,7 +14,7 @@ namespace {
 
 struct Job {
     const front::Source& source;
-    Goal goal;
+    const Goal& goal;
     ir::Module& module;
     const std::vector<const void*>& passed_through;
 };
@@ -27,11 +27,13 @@ struct Pass {
 void lower(const Job& job) {
     job.source.lower(job.module, job.passed_through);
     autodiff::seed_object_result(job.module, job.goal.kind);
+    autodiff::mark_fixed_points(job.module, job.goal);
+    for (ir::Parameter& parameter : job.module.entry.parameters) parameter.is_unaliased |= job.goal.no_alias;
 }
 
 void inline_calls(const Job& job) {
     analysis::check_certain_refusals(job.module);
-    optimize::inline_calls(job.module);
+    optimize::inline_calls(job.module, job.goal.memory.has_value());
 }
 
 void simplify(const Job& job) {
@@ -44,6 +46,18 @@ void simplify(const Job& job) {
     if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);
     if (optimize::use_accessors(job.module)) optimize::tidy(job.module);
     analysis::check_support(job.module);
+    while (optimize::share_copies(job.module)) optimize::tidy(job.module);
+    if (optimize::drop_final_releases(job.module)) optimize::tidy(job.module);
+}
+
+void plan(const Job& job) {
+    autodiff::add_trial_steps(job.module);
+    autodiff::plan_loops(job.module, job.goal);
+}
+
+void finish(const Job& job) {
+    optimize::tidy(job.module);
+    optimize::reuse_storage(job.module);
 }
 
 void lanes(const Job& job) {
@@ -54,11 +68,11 @@ constexpr std::array passes = {
     Pass{"lower", lower},
     Pass{"inline", inline_calls},
     Pass{"simplify", simplify},
-    Pass{"plan", [](const Job& job) { autodiff::plan_loops(job.module, job.goal.kind); }},
-    Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal.kind); }},
+    Pass{"plan", plan},
+    Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal); }},
     Pass{"tidy", [](const Job& job) { optimize::tidy(job.module); }},
     Pass{"lanes", lanes},
-    Pass{"finish", [](const Job& job) { optimize::tidy(job.module); }},
+    Pass{"finish", finish},
 };
 
 void run_passes(const Job& job, const std::string& last) {
@@ -85,7 +99,7 @@ std::vector<std::string> pass_names() {
 /// Note [Passing a helper through]
 /// A helper that cannot be compiled may not need to be: if no derivative goes through it, generated code can call the
 /// user's own. So after a refusal, the helpers around it are tried that way, from the inside out.
-std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal, const std::string& last) {
+std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, const Goal& goal, const std::string& last) {
     // In values of the IR, over all attempts, so that a refusal stays quick.
     constexpr std::size_t most_work = 100000;
     std::size_t work = 0;

@@ -8,16 +8,12 @@
 
 namespace adjoin::cli {
 
-struct Goal {
-    autodiff::Derivative kind;
-    /// Keeps every sum in its order, and every math function scalar.
-    bool strict_fp;
-};
+using autodiff::Goal;
 
 /// The names of the passes, in order.
 std::vector<std::string> pass_names();
 
 /// Runs the passes up to and including `last`, and verifies the module after each.
-std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, Goal goal, const std::string& last);
+std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, const Goal& goal, const std::string& last);
 
 }  // namespace adjoin::cli

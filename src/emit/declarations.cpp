@@ -1,6 +1,7 @@
 #include "emit/declarations.h"
 
 #include <algorithm>
+#include <numeric>
 #include "ir/names.h"
 
 namespace adjoin::emit {
@@ -16,6 +17,7 @@ bool uses_arena(const Op* op) {
         case Opcode::Reserve:
         case Opcode::Rewind:
         case Opcode::Retain:
+        case Opcode::Runtime:
         case Opcode::Push:
         case Opcode::Pop:
         case Opcode::CellToRead:
@@ -215,13 +217,21 @@ std::string Declarations::global(const Op* op) {
 void Declarations::define(const Type* type, std::set<const Type*>& defined, std::string& text) {
     if (type->is(TypeKind::Array)) return define(type->element, defined, text);
     if (!type->is(TypeKind::Record) || type->is_kept || !defined.insert(type).second) return;
+    std::vector<std::size_t> order(type->fields.size());
+    std::iota(order.begin(), order.end(), 0);
+    // With the widest first, residuals need no padding between them.
+    const auto width = [&](std::size_t i) {
+        return type->fields[i].type->is_pointer() ? 64 : type->fields[i].type->bits;
+    };
+    if (type->holds_residuals) std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(-width(i), i); });
     std::string members;
-    for (std::size_t i = 0; i < type->fields.size(); ++i) {
+    for (const std::size_t i : order) {
         const Type* part = type->fields[i].type;
         if (unnameable_part(part)) continue;
         if (type->holds_residuals && !named_fields_.contains({type, i})) continue;
         define(part, defined, text);
-        members += "    " + declare_storage(part, struct_for(type).fields[i]) + ";\n";
+        const bool is_outcome = type->holds_residuals && part->is(TypeKind::Bool);
+        members += "    " + declare_storage(part, struct_for(type).fields[i]) + (is_outcome ? " : 1;\n" : ";\n");
     }
     text += "struct " + struct_for(type).name + " {\n" + members + "};\n\n";
 }

@@ -298,7 +298,7 @@ Text Expressions::computation(const Op* op) {
         case Opcode::Decay: return place(in[0]);
         case Opcode::SizeOf: return {"sizeof(" + op->text + ")"};
         case Opcode::Enclosing: return enclosing(op);
-        case Opcode::Detach: return exact(in[0]);
+
         case Opcode::CountOf: return {call("adjoin::Arena::count_of", {exact(in[0])})};
         case Opcode::Reinterpret:
             return {(only_number_in(in[0]->type->element) && only_number_in(op->result()->type->element)

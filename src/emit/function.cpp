@@ -111,6 +111,9 @@ private:
                            ", " + where->function;
         if (op->reverses) text = "reverse of " + text;
         if (op->plan == LoopPlan::AtOnce) text += ": each iteration is reversed at once";
+        if (op->plan == LoopPlan::Snapshots)
+            text += op->reverses ? ": each step runs again, then is reversed" : ": with snapshots";
+        if (op->plan == LoopPlan::Solved) text += ": differentiated at its solution, by the step that follows";
         if (op->plan == LoopPlan::Replay && op->reverses) text += ": each iteration runs again, then is reversed";
         if (op->in_lanes) text += op->plan == LoopPlan::AtOnce || op->reverses ? ", in lanes" : ": in lanes";
         if (text != last_location_) lines_.comment(comment_text(text));
@@ -170,8 +173,12 @@ private:
         for (const Value* operand : op->operands)
             in.push_back(in.empty() ? expressions_.loose(operand) : expressions_.writable(operand));
         if (op->is(Opcode::Pop)) return arena_ + ".pop<" + declarations_.declare(type) + ">()";
+        if (op->is(Opcode::Runtime))
+            return arena_ + "." + op->text +
+                   (op->text.ends_with("recall") ? "<" + declarations_.declare(type) + ">()" : "()");
         std::string method = op->is(Opcode::Alloc) ? "allocate" : std::string(info(op->code).text);
         if (op->zeroed) method = op->is(Opcode::Alloc) ? "allocate_zeros" : "zeros";
+        if (op->recycles) method = op->zeroed ? "reuse_zeros" : "reuse";
         if (op->seeded) method = "cell_to_seed";
         return call(arena_ + "." + method + "<" + declarations_.declare(type->element) + ">", in);
     }
@@ -192,15 +199,17 @@ private:
         const Values& in = op->operands;
         const auto vector = [&](std::size_t i) { return expressions_.writable_place(in[i]); };
         std::vector<Text> arguments;
-        if (op->code >= Opcode::ScatterAdd || op->is(Opcode::CheckIndex))
+        if (op->code >= Opcode::ScatterAdd || op->is(Opcode::CheckIndex) || op->is(Opcode::Runtime))
             for (const Value* operand : in)
-                arguments.push_back(operand->type->is(TypeKind::Lanes) ? expressions_.exact(operand)
-                                                                       : expressions_.writable(operand));
+                arguments.push_back(operand->type->is(TypeKind::Lanes) || op->text.ends_with("log")
+                                        ? expressions_.exact(operand)
+                                        : expressions_.writable(operand));
         switch (op->code) {
             case Opcode::Store: return store(op);
             case Opcode::AddTo: return expressions_.addition(expressions_.writable_place(in[0]).code, in[1]);
             case Opcode::Free: return arena_ + ".free(" + expressions_.exact(in[0]).code + ")";
             case Opcode::Push: return arena_ + ".push(" + expressions_.exact(in[0]).code + ")";
+            case Opcode::Runtime: return call(arena_ + "." + op->text, arguments);
             case Opcode::Retain: return arena_ + ".retain(" + vector(0).code + ")";
             case Opcode::Rewind: return "const adjoin::Rewind " + names_.fresh("rewind") + "(" + arena_ + ")";
             case Opcode::VectorAllocate:

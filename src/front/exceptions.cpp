@@ -50,6 +50,7 @@ void FunctionLowering::lower_throw(const CXXThrowExpr* exit) {
 ir::Op* FunctionLowering::ask_exception(const std::string& question, QualType caught, const ir::Type* answer) {
     Foreign foreign;
     foreign.callee = "catch";
+    foreign.is_replayable = false;
     const std::string held = foreign_operand(foreign, held_exceptions(builder_), ir::Hole::Object);
     return emit_foreign(foreign, held + "." + question + "<" + foreign_type(caught) + ">()", answer);
 }

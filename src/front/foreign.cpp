@@ -164,6 +164,7 @@ std::string FunctionLowering::foreign_argument(Foreign& foreign, const Expr* giv
         (foreign.throws || (is_from_library(construction->getConstructor()) &&
                             !is_vector(construction->getConstructor()->getParent())))) {
         const CXXConstructorDecl* constructor = construction->getConstructor();
+        foreign.is_replayable = foreign.is_replayable && is_replayable(constructor);
         foreign.runs_user_code =
             foreign.runs_user_code ||
             !(is_from_library(constructor) || constructor->isImplicit() || constructor->hasTrivialBody());
@@ -256,6 +257,7 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
         foreign.runs_user_code || foreign.lacks_body || (method && may_call_user_code(method->getParent()));
     foreign.may_throw = foreign.may_throw || may_throw(callee);
     foreign.takes_pointers = is_from_library(callee) && method;
+    foreign.is_replayable = foreign.is_replayable && is_replayable(callee);
     if (!is_from_library(callee)) program_.linker.named.insert(callee);
     if (method) program_.types.name_through(method->getParent(), call->getType());
     llvm::ArrayRef<const Expr*> arguments(call->getArgs(), call->getNumArgs());
@@ -296,6 +298,7 @@ std::string FunctionLowering::foreign_call_text(Foreign& foreign, const CallExpr
     if (assigns) {
         llvm::append_range(foreign.operands, right.operands);
         foreign.runs_user_code = foreign.runs_user_code || right.runs_user_code;
+        foreign.is_replayable = foreign.is_replayable && right.is_replayable;
         return "(" + first + " " + getOperatorSpelling(operator_call->getOperator()) + " " + assigned + ")";
     }
     if (operator_call) return foreign_operator(foreign, operator_call, first, arguments);
@@ -314,6 +317,8 @@ ir::Op* FunctionLowering::emit_foreign(const Foreign& foreign, const std::string
     op->runs_user_code = foreign.runs_user_code;
     op->may_throw = (foreign.throws || foreign.may_throw) && program_.context.getLangOpts().CXXExceptions;
     op->is_last = foreign.throws || foreign.is_last;
+    op->is_replayable =
+        foreign.is_replayable && !op->is_last && !foreign.runs_user_code && !text.starts_with("adjoin::exceptions");
     op->error = foreign.lacks_body ? ir::ErrorCode::NoBody : ir::ErrorCode::OpaqueCall;
     return op;
 }
@@ -325,6 +330,7 @@ ir::Value* FunctionLowering::call_by_name(const FunctionDecl* callee, const ir::
     Foreign foreign;
     foreign.callee = qualified_name(callee);
     foreign.runs_user_code = foreign.lacks_body = !is_from_library(callee);
+    foreign.is_replayable = false;
     foreign.may_throw = may_throw(callee);
     if (foreign.lacks_body) program_.linker.named.insert(callee);
     std::string list;
@@ -376,6 +382,7 @@ void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, V
     foreign.callee = qualified_name(construction->getConstructor());
     foreign.may_throw = may_throw(construction->getConstructor());
     foreign.takes_pointers = true;
+    foreign.is_replayable = is_replayable(construction->getConstructor());
     foreign.runs_user_code = may_call_user_code(construction->getConstructor()->getParent());
     const std::string target = foreign_operand(foreign, destination, ir::Hole::WrittenObject);
     const std::string list =
@@ -386,6 +393,7 @@ void FunctionLowering::construct_foreign(const CXXConstructExpr* construction, V
 void FunctionLowering::call_runtime(const std::string& function, Value* target, Value* source) {
     Foreign foreign;
     foreign.callee = target->type->element->name;
+    foreign.is_replayable = false;
     std::string text = "adjoin::" + function + "(" + foreign_operand(foreign, target, ir::Hole::WrittenObject);
     if (source) text += ", " + foreign_operand(foreign, source, ir::Hole::Object);
     emit_foreign(foreign, text + ")", nullptr);

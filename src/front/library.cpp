@@ -152,6 +152,15 @@ bool may_throw(const FunctionDecl* function) {
            (isUnresolvedExceptionSpec(type->getExceptionSpecType()) || !type->isNothrow());
 }
 
+bool is_replayable(const FunctionDecl* function) {
+    const auto* method = dyn_cast<CXXMethodDecl>(function);
+    if (!method || !is_from_library(method)) return false;
+    const CXXRecordDecl* owner = method->getParent();
+    if (header_of(owner) == "random") return owner->isTriviallyCopyable() && owner->getName() != "random_device";
+    return method->isConst() && is_one_of(owner->getName(), {"map", "unordered_map", "set", "unordered_set",
+                                                             "basic_string", "vector", "bitset"});
+}
+
 bool works_on_opaque_class(const FunctionDecl* function) {
     if (const auto* method = dyn_cast<CXXMethodDecl>(function)) return is_opaque_class(method->getParent());
     if (!is_from_library(function) || !is_in_standard_library(function)) return false;

@@ -33,6 +33,8 @@ bool holds_floats(clang::QualType type);
 bool may_call_user_code(const clang::CXXRecordDecl* record);
 /// Whether the function may throw for a reason other than a lack of memory.
 bool may_throw(const clang::FunctionDecl* function);
+/// Whether it only looks into a container, or draws from a generator whose bytes are all of its state.
+bool is_replayable(const clang::FunctionDecl* function);
 /// Whether a call of the function is left as it is, because it works on an opaque class.
 bool works_on_opaque_class(const clang::FunctionDecl* function);
 

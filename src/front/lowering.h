@@ -74,6 +74,8 @@ private:
         bool throws = false;
         bool may_throw = false;
         bool is_last = false;
+        /// No call in it so far has an effect beyond its operands.
+        bool is_replayable = true;
         /// The callee is the user's, and has no body here.
         bool lacks_body = false;
         /// Temporaries are copied by what they are passed to, so they need not outlive the text.

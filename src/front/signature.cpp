@@ -6,6 +6,7 @@
 #include "front/unit.h"
 #include "front/wrt.h"
 #include "ir/builder.h"
+#include "ir/traverse.h"
 
 namespace adjoin::front {
 namespace {
@@ -53,6 +54,7 @@ ir::Function* with_own_result(Program& program, ir::Function* inner) {
 
 ir::Parameter describe(Program& program, QualType type, const std::string& name, const ir::Location& where) {
     ASTContext& context = program.context;
+    const bool is_restricted = type.isRestrictQualified();
     type = type.getCanonicalType().getUnqualifiedType();
     // C++ has no such parameter, so the caller passes the first element.
     while (type->isPointerType() && has_open_length(type->getPointeeType()))
@@ -76,6 +78,10 @@ ir::Parameter describe(Program& program, QualType type, const std::string& name,
     const QualType target = is_indirect ? type->getPointeeType() : type;
     const QualType innermost = context.getBaseElementType(target);
     parameter.is_const = innermost.isConstQualified();
+    // `restrict` says nothing about what its target points to, and a copy owns all but that.
+    const ir::Type* lowered = program.types.lower(target);
+    parameter.is_unaliased =
+        ir::is_open(lowered) && (is_restricted ? !ir::contains(lowered, ir::TypeKind::Vector) : type->isRecordType());
     parameter.hides_const = mentions_const(innermost.getUnqualifiedType());
     // A pointer to pointers to const can change where they point, but no floating value.
     const bool ends_in_const = innermost->isPointerType() && innermost->getPointeeType().isConstQualified();

@@ -78,6 +78,12 @@ Value* Builder::vector_size(Value* vector) const {
     return emit(Opcode::VectorSize, {vector}, module.types.size_type())->result();
 }
 
+Value* Builder::runtime(const std::string& function, Values operands, const Type* result) const {
+    Op* op = emit(Opcode::Runtime, std::move(operands), result);
+    op->text = function;
+    return result ? op->result() : nullptr;
+}
+
 Block* Builder::region(const std::function<void()>& fill) {
     Block* fresh = module.new_block();
     Block* outer = std::exchange(block, fresh);

@@ -45,6 +45,8 @@ public:
     Value* size_of(const Type* type, std::int64_t parsed_size) const;
     Value* vector_data(Value* vector) const;
     Value* vector_size(Value* vector) const;
+    /// Gives its result, or null.
+    Value* runtime(const std::string& function, Values operands, const Type* result = nullptr) const;
     Value* load(Value* address) const { return emit(Opcode::Load, {address}, address->type->element)->result(); }
     void store(Value* address, Value* value) const { emit(Opcode::Store, {address, value}); }
 

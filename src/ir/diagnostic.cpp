@@ -38,6 +38,11 @@ const Location* user_location(const Origin* origin) {
     return origin ? origin->location : nullptr;
 }
 
+std::string at_line(const Origin* origin) {
+    const Location* where = user_location(origin);
+    return where ? "at line " + std::to_string(where->line) + ", " : "";
+}
+
 std::string_view name_of(ErrorCode code) { return codes.at(static_cast<std::size_t>(code)).first; }
 
 int exit_status(ErrorCode code) { return codes.at(static_cast<std::size_t>(code)).second; }

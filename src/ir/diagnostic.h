@@ -33,6 +33,8 @@ struct Origin {
 
 /// The innermost location of the chain that is in the user's code, or null.
 const Location* user_location(const Origin* origin);
+/// "at line 12, ", or nothing if it has no place in the user's code.
+std::string at_line(const Origin* origin);
 
 // X(name, text, exit status, which is 0 for a warning)
 #define ADJOIN_ERROR_CODES(X)                           \
@@ -52,6 +54,7 @@ const Location* user_location(const Origin* origin);
     X(EscapingMemory, "escaping-memory", 1)             \
     X(SeparateSource, "separate-source", 1)             \
     X(Unsequenced, "unsequenced", 0)                    \
+    X(OverBudget, "over-budget", 0)                     \
     X(NoAdjoint, "no-adjoint", 0)
 
 enum class ErrorCode : std::uint8_t {

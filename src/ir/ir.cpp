@@ -1,5 +1,6 @@
 #include "ir/ir.h"
 
+#include <algorithm>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -129,6 +130,22 @@ bool is_inside(const Block* block, const Op* op) {
         if (block->owner == op) return true;
     return false;
 }
+
+Block* outermost(Block* block) {
+    while (block->owner) block = block->owner->parent;
+    return block;
+}
+
+static void insert_at(const Op* op, std::ptrdiff_t offset, Block* from) {
+    for (Op* moved : from->ops) moved->parent = op->parent;
+    std::vector<Op*>& ops = op->parent->ops;
+    ops.insert(std::ranges::find(ops, op) + offset, from->ops.begin(), from->ops.end());
+    from->ops.clear();
+}
+
+void insert_before(const Op* op, Block* from) { insert_at(op, 0, from); }
+
+void insert_after(const Op* op, Block* from) { insert_at(op, 1, from); }
 
 Op* enclosing_loop(const Block* block) {
     for (; block && block->owner; block = block->owner->parent)

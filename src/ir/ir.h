@@ -55,12 +55,19 @@ struct ById {
 
 using Values = std::vector<Value*>;
 
-/// How reverse mode treats a loop. The last two need independent iterations.
+/// How reverse mode treats a loop.
 enum class LoopPlan : std::uint8_t {
-    Store,   ///< The forward sweep stores what the reverse sweep reads.
-    AtOnce,  ///< Each iteration is reversed right after it has run.
-    Replay,  ///< The reverse sweep runs each iteration again, then reverses it.
+    Store,       ///< The forward sweep stores what the reverse sweep reads.
+    AtOnce,      ///< Each iteration is reversed right after it has run.
+    Replay,      ///< The reverse sweep runs each iteration again, then reverses it.
+    Snapshots,   ///< The same, once memory has been put back. See Note [Snapshots].
+    Solved,      ///< It has no reverse. See Note [Fixed points].
+    FixedPoint,  ///< The one trial step after that, whose reverse is repeated.
 };
+
+inline bool is_independent(LoopPlan plan) { return plan == LoopPlan::AtOnce || plan == LoopPlan::Replay; }
+/// Whether an iteration's reverse runs in the scope of its own forward sweep.
+inline bool reverses_in_place(LoopPlan plan) { return is_independent(plan) || plan == LoopPlan::Snapshots; }
 
 /// Note [Structured control]
 /// Every region runs to its end: the front end turns `break`, `continue` and `return` into flags.
@@ -97,6 +104,10 @@ struct Op {
     bool may_throw = false;
     /// A foreign operation does not return.
     bool is_last = false;
+    /// It does nothing but change the objects that it is given, which can be saved as bytes.
+    bool is_replayable = false;
+    /// A `reserve` may take an array that has been handed back.
+    bool recycles = false;
     /// A foreign operation has a last result that says whether it threw; a `finally` belongs to a handler.
     bool catches = false;
     /// A global is a function's static variable.
@@ -119,6 +130,9 @@ struct Op {
     /// The operation belongs to the reverse sweep.
     bool reverses = false;
     LoopPlan plan = LoopPlan::Store;
+    /// For `adjoin plan`: why a loop has its plan, or what a residual is and where it comes from.
+    std::string note;
+    const Origin* source = nullptr;
 
     bool is(Opcode other) const { return code == other; }
     bool is_loop() const { return code == Opcode::For || code == Opcode::While; }
@@ -158,6 +172,8 @@ struct Parameter {
     bool is_output = false;
     /// Its adjoint, if it has one, belongs to a part. See Note [Parts].
     bool is_in_table = false;
+    /// Nothing else leads to the memory that it leads to.
+    bool is_unaliased = false;
     /// Its adjoint is a view, which is passed as const.
     bool has_const_adjoint = false;
 };
@@ -223,6 +239,11 @@ struct Entry {
     Surroundings surroundings;
 };
 
+struct Remark {
+    const Origin* origin;
+    std::string text;
+};
+
 class Module {
 public:
     Module() = default;
@@ -233,6 +254,7 @@ public:
     Entry entry;
     std::vector<Function*> functions;
     std::vector<Warning> warnings;
+    std::vector<Remark> remarks;
 
     Function* add_function(const std::string& name, const Origin* origin);
     Block* new_block() { return &blocks_.emplace_back(); }
@@ -327,6 +349,11 @@ void replace(Value* old_value, Value* new_value);
 
 bool is_inside(const Block* block, const Op* op);
 inline bool is_defined_in(const Value* value, const Op* op) { return is_inside(value->block(), op); }
+/// The body of the function that a block is in.
+Block* outermost(Block* block);
+/// These move the operations of `from` to just before, or after, `op`.
+void insert_before(const Op* op, Block* from);
+void insert_after(const Op* op, Block* from);
 /// The innermost loop around a block, or null.
 Op* enclosing_loop(const Block* block);
 /// Whether its result depends on its operands alone, and it changes nothing.

@@ -43,6 +43,7 @@ enum class Effect : std::uint8_t {
     X(Sum, "sum", 2, None) /* an addition of adjoints: the sign of zero does not matter */ \
     X(Scale, "scale", 2, None) /* a product that is zero if either factor is */ \
     X(Detach, "detach", 1, None) /* the same value, without a derivative */ \
+    X(Graft, "graft", 2, None) /* the first value, with the derivative of the second */ \
     X(Slot, "slot", 0, Creates) \
     X(Alloc, "alloc", 1, Creates) \
     X(Free, "free", 1, Writes) \
@@ -80,6 +81,7 @@ enum class Effect : std::uint8_t {
     X(Reserve, "reserve", 1, Creates) /* arena memory, which lives until the enclosing rewind */ \
     X(Rewind, "rewind", 0, Writes) /* what the rest of its block reserves is released at its end */ \
     X(Retain, "retain", 1, Writes) /* moves a vector's buffer to the arena */ \
+    X(Runtime, "runtime", -1, Writes) /* calls the function of the arena's that its text names */ \
     X(Push, "push", 1, Writes) \
     X(Pop, "pop", 0, Writes) \
     X(CellToRead, "cell_to_read", 2, Writes) /* address, shadow: see Note [Adjoints by address] */ \

@@ -59,7 +59,8 @@ private:
         if (op->catches) text += " catches";
         if (op->descending) text += " descending";
         if (op->in_lanes) text += " in_lanes";
-        if (op->plan != LoopPlan::Store) text += op->plan == LoopPlan::AtOnce ? " at_once" : " replay";
+        constexpr std::array plans = {"", " at_once", " replay", " snapshots", " solved", " fixed_point"};
+        text += plans.at(static_cast<std::size_t>(op->plan));
         return text;
     }
 

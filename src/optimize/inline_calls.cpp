@@ -32,11 +32,19 @@ bool has_users_loop(const Function* function) {
     return found;
 }
 
-/// Whether it is a local of the user's own type that generated code can hold only as separate scalars.
+/// Whether it is a local of the user's own type that generated code can hold only as separate scalars, or a vector
+/// that is passed by value and may not need its copy.
 bool must_be_split(Value* address) {
     const Op* slot = base_of(address)->defined_by(Opcode::Slot);
     const Type* type = slot ? innermost(slot->result()->type->element) : nullptr;
+    if (slot && slot->result() == address && type->is(TypeKind::Vector) && address->name.empty()) return true;
     return type && type->is_kept && (!type->is_plain || !type->accessors.empty());
+}
+
+bool is_in_solved_loop(const Op* call) {
+    const Op* loop = enclosing_loop(call->parent);
+    while (loop && loop->plan != LoopPlan::Solved) loop = enclosing_loop(loop->parent);
+    return loop != nullptr;
 }
 
 /// If the entry calls itself, a copy takes its place, so that only the user calls the entry.
@@ -58,15 +66,23 @@ public:
         }
     }
 
-    void run() {
+    void run(bool opens_loops) {
         for (Function* function : module_.functions) tidy(module_, *function);
         prune_functions(module_);
         walk(module_, [&](const Op* op) { ++call_sites_[op->callee]; });
         for (Function* function : module_.functions) {
             expand(function->body, [&](const Op* call) { return is_worth_inlining(call); });
+            while (expand(function->body, is_in_solved_loop)) {
+            }
             tidy(module_, *function);
         }
-        open_sum_loops(module_.entry.function->body);
+        Block* body = module_.entry.function->body;
+        std::size_t size = 0;
+        const auto is_outside_loops = [&](const Op* call) {
+            return !enclosing_loop(call->parent) && (size += count_ops(call->callee->body)) <= largest_sum_loop;
+        };
+        while (opens_loops && expand(body, is_outside_loops)) tidy(module_, *module_.entry.function);
+        open_outer_loops(body);
         tidy(module_);
     }
 
@@ -83,13 +99,13 @@ private:
         return count_ops(callee->body) <= small_function && !has_users_loop(callee);
     }
 
-    /// A loop that carries a floating value may be a sum, which can be planned only with its whole body in view.
-    void open_sum_loops(const Block* block) {
+    /// A sum, or a time loop, can be planned only with its whole body in view.
+    void open_outer_loops(const Block* block) {
         for (Op* op : block->ops) {
             if (op->is(Opcode::If))
-                std::ranges::for_each(op->regions, [&](const Block* region) { open_sum_loops(region); });
+                std::ranges::for_each(op->regions, [&](const Block* region) { open_outer_loops(region); });
             if (!op->is_loop()) continue;
-            if (std::ranges::none_of(op->results, [](const Value* value) { return value->type->is_float(); })) continue;
+
             std::size_t size = count_ops(op->body());
             while (expand(op->body(), [&](const Op* call) {
                 return (size += count_ops(call->callee->body)) <= largest_sum_loop;
@@ -137,9 +153,9 @@ private:
 
 }  // namespace
 
-void inline_calls(Module& module) {
+void inline_calls(Module& module, bool opens_loops) {
     detach_recursion(module);
-    Inliner(module).run();
+    Inliner(module).run(opens_loops);
 }
 
 }  // namespace adjoin::optimize

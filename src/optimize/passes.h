@@ -25,7 +25,13 @@ bool remove_dead_fields(ir::Module& module);
 /// Reuses values that are already loaded or stored, and moves invariant work out of loops.
 bool reuse_loads(ir::Module& module);
 /// Inlines the calls that hide something from the analyses, and keeps the others.
-void inline_calls(ir::Module& module);
+/// With `opens_loops`, that includes all whose loops would then be outermost.
+void inline_calls(ir::Module& module, bool opens_loops);
+/// Makes one copy of an array share what it can with its original.
+bool share_copies(ir::Module& module);
+bool drop_final_releases(ir::Module& module);
+/// Lets the finished entry's arrays take each other's place.
+void reuse_storage(ir::Module& module);
 bool type_allocations(ir::Module& module);
 /// Reaches into the caller's tuples, spans and the like through their public functions.
 bool use_accessors(ir::Module& module);

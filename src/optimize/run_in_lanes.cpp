@@ -300,7 +300,7 @@ void widen_loops(Module& module, Block* block, const analysis::PointsTo& points_
     for (Op* op : std::exchange(block->ops, {})) {
         if (op->is(Opcode::If))
             for (Block* region : op->regions) widen_loops(module, region, points_to, uses);
-        bool qualifies = op->plan != LoopPlan::Store && is_worth_lanes(op);
+        bool qualifies = is_independent(op->plan) && is_worth_lanes(op);
         for (std::size_t i = 0; qualifies && i < op->results.size(); ++i) qualifies = analysis::is_sum(op, i, uses);
         if (qualifies) {
             if (const analysis::Shapes shapes(op, points_to); shapes.is_feasible()) {

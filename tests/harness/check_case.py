@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools import ADJOIN, ROOT, build, output_of, run
+from tools import ADJOIN, DIFF_FLAGS, ROOT, build, output_of, run
 
 # The case comes first and as a system header, so that only the generated code can draw warnings.
 MAIN = """#include <{case}>
@@ -56,7 +56,7 @@ def check_answers(case, program):
 
 def main(case, folder):
     header = folder / "derivative.hpp"
-    made = run(ADJOIN, "diff", case, "-f", "f", "--wrt", "x", "-o", header, "--", "-std=c++17")
+    made = run(ADJOIN, "diff", case, "-f", "f", "--wrt", "x", "-o", header, *DIFF_FLAGS, "--", "-std=c++17")
     if is_listed_as_refused(case):
         check_refusal(made, header)
     elif made.returncode != 0:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools import ADJOIN, build, output_of
+from tools import ADJOIN, DIFF_FLAGS, build, output_of
 
 BUILDS = {"default": [], "native": ["-O2", "-march=native"], "no-vectors": ["-DADJOIN_NO_VECTORS"],
           "c++20": ["-std=c++20"]}
@@ -30,7 +30,7 @@ def main(program, folder):
     if not requests:
         sys.exit(f"{program} has no '// adjoin:' line")
     for number, (arguments, _) in enumerate(requests):
-        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *arguments)
+        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *DIFF_FLAGS, *arguments)
     (folder / "all.hpp").write_text("".join(f'#include "{number}.hpp"\n' for number in range(len(requests))))
 
     source = f'#define DERIVATIVES "{folder}/all.hpp"\n#include "{program}"\n'

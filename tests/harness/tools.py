@@ -1,7 +1,7 @@
 """Runs Adjoin and the host compiler for the tests.
 
 ADJOIN names the executable. ADJOIN_TEST_CXX and ADJOIN_TEST_FLAGS choose the compiler for generated code
-and its flags.
+and its flags. ADJOIN_TEST_DIFF_FLAGS has more options for `adjoin diff`.
 """
 import os
 import shlex
@@ -14,6 +14,7 @@ ROOT = HARNESS.parent.parent
 ADJOIN = Path(os.environ.get("ADJOIN", ROOT / "build/bin/adjoin")).resolve()
 CXX = os.environ.get("ADJOIN_TEST_CXX", "g++")
 FLAGS = shlex.split(os.environ.get("ADJOIN_TEST_FLAGS", "-O0"))
+DIFF_FLAGS = shlex.split(os.environ.get("ADJOIN_TEST_DIFF_FLAGS", ""))
 
 
 def run(*command, cwd=None):

@@ -79,9 +79,9 @@ def blame(message: str, programs: Sequence[Program], folder: Path) -> tuple[Prog
 
 
 class Checker:
-    def __init__(self, adjoin: str, cxx: str, flags: Sequence[str], folder: Path) -> None:
+    def __init__(self, adjoin: str, cxx: str, flags: Sequence[str], diff_flags: Sequence[str], folder: Path) -> None:
         """Builds, in `folder`, what all batches share."""
-        self.adjoin, self.folder = adjoin, folder
+        self.adjoin, self.diff_flags, self.folder = adjoin, diff_flags, folder
         runtime = shlex.split(require([adjoin, "flags"], folder))
         self.link = [cxx, *flags]
         self.libraries = [flag for flag in runtime if flag.startswith(("-l", "-L"))]
@@ -137,8 +137,8 @@ class Checker:
 
     def differentiate(self, programs: Sequence[Program], folder: Path) -> list[Failure]:
         write_original(programs, folder)
-        result = execute([self.adjoin, "diff", "programs.hpp", "-f", "f", "--wrt", "x,y,a", "-o", "gradient.hpp"],
-                         folder)
+        result = execute([self.adjoin, "diff", "programs.hpp", "-f", "f", "--wrt", "x,y,a", "-o", "gradient.hpp",
+                          *self.diff_flags], folder)
         if result.returncode == 0:
             return []
         message = result.stderr.strip() or f"exit status {result.returncode}"

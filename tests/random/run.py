@@ -35,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=100, metavar="N", help="how many programs (default: 100)")
     parser.add_argument("--cxx", type=executable, default="c++", help="the compiler (default: c++)")
     parser.add_argument("--flags", default="", help="flags for generated code; write one alone as --flags=-O2")
+    parser.add_argument("--diff-flags", default="", help="more options for adjoin diff")
     parser.add_argument("--jobs", type=int, default=1, metavar="J", help="batches checked at once (default: 1)")
     parser.add_argument("--batch", type=int, default=100, metavar="B",
                         help="programs in one file (default: 100); with 1, Adjoin's analyses are at their sharpest")
@@ -86,7 +87,8 @@ def main() -> int:
     start = time.monotonic()
     try:
         with tempfile.TemporaryDirectory(prefix="adjoin-random-") as folder:
-            total = check_all(options, Checker(options.adjoin, options.cxx, shlex.split(options.flags), Path(folder)))
+            flags, diff_flags = shlex.split(options.flags), shlex.split(options.diff_flags)
+            total = check_all(options, Checker(options.adjoin, options.cxx, flags, diff_flags, Path(folder)))
     except HarnessError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

@@ -1,0 +1,188 @@
+// Note [Fixed points]
+// A loop that --fixed-point names is `solved`: it runs as it is, and has no reverse. One trial step follows it, at the
+// solution, with its exits taken out. That step's writes are undone and its results lend only their derivatives, so the
+// function's values do not change. The reverse sweep repeats the trial's reverse until the iterate's adjoint has died
+// away, which sums the series (I + A + A^2 + ...) of the implicit function theorem.
+#include <algorithm>
+#include <utility>
+
+#include "analysis/steps.h"
+#include "analysis/uses.h"
+#include "autodiff/passes.h"
+#include "autodiff/saves.h"
+#include "ir/builder.h"
+#include "ir/clone.h"
+
+namespace adjoin::autodiff {
+namespace {
+
+using namespace ir;
+using Truths = std::map<const Value*, bool>;
+
+/// Adds the conditions that must hold for `value` to be `truth`.
+void imply(const Value* value, bool truth, Truths& truths) {
+    const Op* op = value->op;
+    if (!op) return;
+    truths.emplace(value, truth);
+    if (op->is(Opcode::Not)) imply(op->operands[0], !truth, truths);
+    if (op->is(truth ? Opcode::And : Opcode::Or))
+        for (const Value* part : op->operands) imply(part, truth, truths);
+    if (!op->is(Opcode::If)) return;
+    const auto number = static_cast<std::size_t>(std::ranges::find(op->results, value) - op->results.begin());
+    for (const std::size_t arm : {0U, 1U}) {
+        if (!op->regions[1 - arm]->yields[number]->equals(truth ? 0 : 1)) continue;
+        imply(op->operands[0], arm == 0, truths);
+        imply(op->regions[arm]->yields[number], truth, truths);
+    }
+}
+
+/// Appends one iteration that takes no exit, and gives the next carried values.
+Values append_step(const Builder& builder, const Op* loop, const Values& carried) {
+    Module& module = builder.module;
+    Op* copy = Cloner(module).clone(loop);
+    Truths truths;
+    if (copy->is(Opcode::While)) imply(copy->body()->yields.front(), true, truths);
+    walk(copy->body(), [&](Op* op) {
+        const auto known = op->is(Opcode::If) || op->is(Opcode::Select) ? truths.find(op->operands[0]) : truths.end();
+        if (known == truths.end()) return;
+        // A value that only an exit sets, such as what `return` gives, is wanted all the same.
+        const bool is_set_by_exit =
+            op->is(Opcode::Select) && op->operands[known->second ? 1 : 2]->argument_of == copy->body();
+        op->operands[0] = module.boolean(known->second != is_set_by_exit);
+    });
+    if (copy->is(Opcode::For))
+        copy->index()->replacement = builder.select(
+            builder.binary(Opcode::Lt, loop->operands[0], loop->operands[1]),
+            loop->descending ? loop->operands[0] : builder.offset(loop->operands[1], -1), loop->operands[0]);
+    for (std::size_t i = 0; i < carried.size(); ++i) copy->carried()[i]->replacement = carried[i];
+    resolve_all(copy->body());
+    for (Op* op : copy->body()->ops) builder.append(op);
+    return {copy->next().begin(), copy->next().end()};
+}
+
+[[noreturn]] void refuse(const Op* op, const std::string& reason) {
+    throw Error(ErrorCode::Unsupported, "--fixed-point is not supported here: " + reason, op->origin);
+}
+
+/// After how many steps buffers that trade places are back where they were.
+std::size_t period_of(Module& module, const Op* loop) {
+    constexpr std::size_t longest = 6;
+    const Builder builder(module, module.new_block());
+    const Values start(loop->carried().begin(), loop->carried().end());
+    Values now = start;
+    for (std::size_t steps = 1; steps <= longest; ++steps) {
+        now = append_step(builder, loop, now);
+        for (Value*& value : now)
+            while (value->defined_by(Opcode::Select) && value->op->operands[0]->is_constant())
+                value = value->op->operands[value->op->operands[0]->equals(1) ? 1 : 2];
+        if (std::ranges::equal(now, start,
+                               [](const Value* a, const Value* b) { return a == b || !a->type->is_pointer(); }))
+            return steps;
+    }
+    refuse(loop,
+           "an iteration moves a pointer, or replaces a vector; update the iterate in place, or swap two vectors");
+}
+
+/// Printing is left out of the trial. Anything else that cannot be undone is refused.
+void drop_foreign(Block* block, const analysis::Uses& uses) {
+    std::erase_if(block->ops, [&](const Op* op) {
+        for (Block* region : op->regions) drop_foreign(region, uses);
+        if (op->callee) refuse(op, "the loop calls a recursive function");
+        if (!op->is(Opcode::Foreign) || (op->is_replayable && analysis::overwritten_by(op).empty())) return false;
+        if (std::ranges::any_of(op->results, [&](const Value* result) { return !uses.of(result).empty(); }))
+            refuse(op, "the loop uses the result of '" + op->callee_name + "', which cannot run an extra time");
+        return true;
+    });
+}
+
+Op* add_trial(Module& module, Op* loop) {
+    const std::size_t period = period_of(module, loop);
+    Builder builder(module, module.new_block(), loop->origin);
+    const Values results = std::exchange(loop->results, {});
+    Values operands = {module.zero(module.types.int_type()), module.integer(module.types.int_type(), 1)};
+    Values solution;
+    for (const Value* result : results) {
+        Value* own = solution.emplace_back(module.add_result(loop, result->type, result->name));
+        operands.push_back(result->type->is_float() ? builder.compute(Opcode::Detach, {own}, own->type) : own);
+    }
+    Block* body = builder.region([&] {
+        module.add_argument(builder.block, module.types.int_type());
+        Values now;
+        for (const Value* result : results)
+            now.push_back(module.add_argument(builder.block, result->type, result->name));
+        for (std::size_t step = 0; step < period; ++step) now = append_step(builder, loop, now);
+        builder.block->yields = now;
+    });
+    drop_foreign(body, analysis::Uses(body));
+    Op* trial = builder.structured(Opcode::For, operands, {body});
+    trial->plan = LoopPlan::FixedPoint;
+    for (std::size_t i = 0; i < results.size(); ++i)
+        results[i]->replacement =
+            results[i]->type->is_float()
+                ? builder.compute(Opcode::Graft, {operands[i + 2], trial->results[i]}, results[i]->type)
+                : solution[i];
+    insert_after(loop, builder.block);
+    return trial;
+}
+
+void undo_writes(Module& module, Op* trial) {
+    const analysis::PointsTo points_to(module);
+    const analysis::ObjectSet own = analysis::private_objects(trial, points_to);
+    std::vector<Save> saves;
+    walk(trial->body(), [&](Op* op) {
+        const bool changes_shape =
+            op->is(Opcode::Free) || (is_vector_op(op) && info(op->code).effect == Effect::Writes);
+        if (!changes_shape && !op->is(Opcode::Store)) return;
+        const analysis::ObjectSet& objects = points_to.of(op->operands[0]);
+        if (std::ranges::includes(own, objects) && !op->is(Opcode::VectorSwap)) return;
+        if (changes_shape || op->operands[1]->type->is_pointer() ||
+            std::ranges::any_of(objects, [&](int object) { return own.contains(object); }))
+            refuse(op, "an iteration moves a pointer, or replaces a vector; update the iterate in place");
+        saves.push_back({op, op->operands[0], "fixed_points().save", false});
+    });
+    if (saves.empty()) return;
+    insert_saves(module, saves);
+    const Builder builder(module, module.new_block(), trial->origin);
+    builder.runtime("fixed_points().begin_trial", {});
+    insert_before(trial, builder.block);
+    builder.runtime("fixed_points().undo_trial", {});
+    insert_after(trial, builder.block);
+}
+
+}  // namespace
+
+void mark_fixed_points(Module& module, const Goal& goal) {
+    for (const LoopAt& wanted : goal.fixed_points) {
+        bool found = false;
+        walk(module, [&](Op* op) {
+            const Location* where = op->is(Opcode::While) ? op->origin->location : nullptr;
+            if (!where || where->in_library || where->line != wanted.line ||
+                !("/" + where->file).ends_with("/" + wanted.file))
+                return;
+            const Op* outer = enclosing_loop(op->parent);
+            if (outer && outer->origin->location->line == wanted.line) return;
+            op->plan = LoopPlan::Solved;
+            found = true;
+        });
+        if (!found)
+            throw Error(ErrorCode::Usage, "--fixed-point: no loop that the function reaches starts at " + wanted.file +
+                                              ":" + std::to_string(wanted.line));
+    }
+}
+
+void add_trial_steps(Module& module) {
+    std::vector<Op*> loops;
+    walk(module, [&](Op* op) {
+        if (op->plan != LoopPlan::Solved) return;
+        if (std::ranges::any_of(loops, [&](const Op* outer) { return is_inside(op->parent, outer); }))
+            refuse(op, "it is inside another such loop; name only the outer one");
+        loops.push_back(op);
+    });
+    for (Op* loop : loops) {
+        Op* trial = add_trial(module, loop);
+        resolve_all(outermost(loop->parent));
+        undo_writes(module, trial);
+    }
+}
+
+}  // namespace adjoin::autodiff
