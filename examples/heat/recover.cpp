@@ -16,7 +16,7 @@ namespace {
 double objective(unsigned count, const double* x, double* gradient, void* readings) {
     std::vector<double> slope(count);
     const double value = rod::mismatch_grad({x, x + count}, *static_cast<std::vector<double>*>(readings), slope);
-    if (gradient) std::copy(slope.begin(), slope.end(), gradient);
+    if (gradient) std::copy_n(slope.begin(), slope.size(), gradient);
     return value;
 }
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <new>
@@ -59,6 +60,7 @@ struct alignas(widest_alignment) Header {
     Header* next = this;
     Owed contents;
     std::size_t count = 0;
+    int pool = 0;
 };
 
 }  // namespace detail
@@ -73,6 +75,7 @@ public:
         while (live_.next != &live_) free(live_.next + 1);
         rewind({}, 0);
         memory_.pushed.rewind({});
+        memory_.pooled = 0;
         spare() = std::move(memory_);
     }
 
@@ -152,6 +155,23 @@ public:
         detail::AlignedDelete()(reinterpret_cast<std::byte*>(header));
     }
 
+    /// Like `allocate`, for a step that may run again, and then gets the same block.
+    template <class T>
+    T* take(std::size_t count, int pool) {
+        return take<T>(count, pool, &Arena::allocate<T>);
+    }
+
+    /// A shadow is zero again by the time that the reverse sweep is done with it, so only a new one is cleared.
+    template <class T>
+    T* take_zeros(std::size_t count, int pool) {
+        return take<T>(count, pool, &Arena::allocate_zeros<T>);
+    }
+
+    void put_back(const void* first) {
+        if (!first || !journal().is_new()) return;
+        idle_.push_back(static_cast<detail::Header*>(const_cast<void*>(first)) - 1);
+    }
+
     /// Empties a shadow vector, but keeps its buffer for the reverse sweep.
     template <class T>
     void retain(std::vector<T>& vector) {
@@ -215,6 +235,25 @@ private:
     }
 
     template <class T>
+    T* take(std::size_t count, int pool, T* (Arena::*make)(std::size_t)) {
+        if (!journal().is_new()) return journal().recall<T*>();
+        const auto idle = std::find_if(idle_.rbegin(), idle_.rend(), [&](const detail::Header* header) {
+            return header->pool == pool && header->count == count;
+        });
+        T* first = nullptr;
+        if (idle == idle_.rend()) {
+            first = (this->*make)(count);
+            live_.next->pool = pool;
+            memory_.pooled += count * sizeof(T);
+        } else {
+            first = static_cast<T*>(static_cast<void*>(*idle + 1));
+            idle_.erase(std::next(idle).base());
+        }
+        journal().log(first);
+        return first;
+    }
+
+    template <class T>
     Cells<T>& cells() {
         if (!cells_) cells_ = std::make_unique<AllCells>();
         return std::get<Cells<T>>(*cells_);
@@ -235,6 +274,7 @@ private:
     std::vector<detail::Owed> owed_;
     std::unique_ptr<AllCells> cells_;
     std::vector<std::pair<void*, std::size_t>> recycled_;
+    std::vector<detail::Header*> idle_;
     Journal* journal_ = nullptr;
     FixedPoints* fixed_points_ = nullptr;
 };

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "failure.hpp"
+#include "linear_solve.hpp"
 #include "stack.hpp"
 #include "undo_log.hpp"
 
@@ -24,7 +25,7 @@ class FixedPoints {
 public:
     void reset(detail::Stacks& memory) {
         memory_ = &memory;
-        log_.truncate(0);
+        log_.reset();
         trials_.clear();
         iterations_.clear();
     }
@@ -72,6 +73,30 @@ public:
         return true;
     }
 
+    static void expect_square(bool holds) {
+        if (!holds)
+            detail::fail<std::invalid_argument>(
+                "a solver that --fixed-point names has a solution and a residual of different lengths");
+    }
+
+    template <class T>
+    void begin_solve(T* seed, std::size_t count) {
+        solve_.begin(seed, count);
+    }
+
+    /// The same for a linear solve.
+    template <class T>
+    bool again(T* seed, T* product) {
+        const detail::LinearSolve::State state = solve_.next(seed, product);
+        if (state == detail::LinearSolve::State::Failed)
+            detail::fail<NotConverged>(iterations_.back().line, solve_.count());
+        if (state == detail::LinearSolve::State::Done)
+            iterations_.pop_back();
+        else
+            memory_->pushed.rewind(iterations_.back().pushed);
+        return state == detail::LinearSolve::State::Running;
+    }
+
 private:
     static constexpr double tolerance = 1e-15;
     static constexpr std::size_t patience = 1000;
@@ -85,6 +110,7 @@ private:
 
     detail::Stacks* memory_ = nullptr;
     detail::UndoLog log_;
+    detail::LinearSolve solve_;
     std::vector<std::size_t> trials_;
     std::vector<Iteration> iterations_;
 };

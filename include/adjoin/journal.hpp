@@ -55,10 +55,8 @@ public:
     /// Readies it for another call, which keeps its other data in `memory`.
     void reset(const detail::Stacks& memory) {
         memory_ = &memory;
-        for (detail::UndoLog* log : {&log_, &finals_}) {
-            log->truncate(0);
-            log->forget();
-        }
+        log_.reset();
+        finals_.reset();
         loops_.clear();
         checkpoints_.clear();
         results_.clear();
@@ -87,6 +85,7 @@ public:
     /// Call before `count` objects are overwritten.
     template <class T>
     void save(T* first, std::ptrdiff_t count = 1) {
+        is_changed_ = true;
         if (is_recording_ && count > 0) log_.save(first, static_cast<std::size_t>(count) * sizeof(T));
     }
 
@@ -208,7 +207,7 @@ private:
         loop.end = loop.at;
         if (loop.budget != unlimited) enforce_budget(loop);
         if (checkpoints_.back().step != loop.end) return;
-        log_.restore(checkpoints_.back().position);
+        if (is_changed_) log_.restore(checkpoints_.back().position);
         log_.truncate(checkpoints_.back().position);
         checkpoints_.pop_back();
     }
@@ -227,6 +226,7 @@ private:
         const Checkpoint& last = checkpoints_.back();
         if (is_recording_) note_size(loop);
         log_.restore(last.position);
+        is_changed_ = false;
         recalled_ = last.recalled;
         loop.at = last.step;
         if (!is_recording_) return true;
@@ -254,6 +254,8 @@ private:
     std::size_t recalled_ = 0;
     bool is_reversing_ = false;
     bool is_recording_ = false;
+    /// Memory has been written since it was last put back.
+    bool is_changed_ = false;
 };
 
 }  // namespace adjoin

@@ -104,8 +104,10 @@ private:
 
 struct Stacks {
     Stack arrays, pushed;
+    /// The bytes that pools have allocated.
+    std::size_t pooled = 0;
 
-    std::size_t bytes() const { return arrays.bytes() + pushed.bytes(); }
+    std::size_t bytes() const { return arrays.bytes() + pushed.bytes() + pooled; }
 };
 
 }  // namespace adjoin::detail

@@ -18,7 +18,12 @@ public:
         ++epoch_;
         used_ = 0;
     }
-    std::size_t bytes() const { return chunks_.size() * sizeof(Chunk); }
+    void reset() {
+        clear();
+        most_used_ = 0;
+    }
+    /// About what the table has needed since `reset`.
+    std::size_t bytes() const { return 2 * most_used_ * sizeof(Chunk); }
 
     /// Adds a range, and calls `visit(offset, size)` for each run in it that is new.
     template <class Visit>
@@ -75,7 +80,7 @@ private:
         Chunk& chunk = place_of(number);
         if (chunk.epoch != epoch_) {
             chunk = {number, epoch_, {}};
-            ++used_;
+            most_used_ = std::max(most_used_, ++used_);
         }
         return chunk;
     }
@@ -89,12 +94,16 @@ private:
 
     std::vector<Chunk> chunks_;
     std::uint64_t epoch_ = 1;
-    std::size_t used_ = 0;
+    std::size_t used_ = 0, most_used_ = 0;
 };
 
 /// Copies of ranges, one after another in pages. A position counts bytes from the start.
 class UndoLog {
 public:
+    void reset() {
+        end_ = 0;
+        seen_.reset();
+    }
     std::size_t end() const { return end_; }
     void truncate(std::size_t position) { end_ = position; }
     /// Forgets what has been saved, so that the next `save` of any byte copies it again.

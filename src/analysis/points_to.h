@@ -68,6 +68,8 @@ private:
     std::vector<ObjectSet> targets_;
     std::map<std::pair<int, const ir::Type*>, ObjectSet> contents_;
     std::map<const ir::Op*, int> buffers_;
+    /// What the pointers that the arena keeps point into, by their type.
+    std::map<const ir::Type*, ObjectSet> kept_;
     std::map<std::string, int> globals_;
     std::map<std::pair<int, const ir::Type*>, int> interiors_;
     std::map<const ir::Op*, std::pair<ObjectSet, ObjectSet>> foreign_;

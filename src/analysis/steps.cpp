@@ -32,7 +32,8 @@ void close_over_contents(ObjectSet& objects, const PointsTo& points_to) {
 class StepAnalysis {
 public:
     StepAnalysis(const Module& module, Op* loop, const PointsTo& points_to, Effects& effects)
-        : loop_(loop),
+        : module_(module),
+          loop_(loop),
           points_to_(points_to),
           effects_(effects),
           private_(private_objects(loop, points_to)),
@@ -51,6 +52,7 @@ public:
         state_.live.remove(dead);
         walk_with_callees(loop_, [&](Op* op) { check(op, true); });
         walk_later(loop_, [&](Op* op) { check(op, false); });
+        close_pools();
         return state_;
     }
 
@@ -115,19 +117,45 @@ private:
             block(op, "'" + op->callee_name + "' runs only once, and may change what a step reads");
     }
 
+    void pool(const Op* cause, const Value* pointer) {
+        for (const int object : points_to_.of(pointer)) {
+            const Op* site = points_to_.object(object).site;
+            const Type* type = site && site->is(Opcode::Alloc) ? site->result()->type->element : nullptr;
+            if (!type || contains(type, TypeKind::Vector) || contains(type, TypeKind::Opaque) ||
+                (site->zeroed && !type->is_scalar()))
+                return block(cause, "memory that a step uses is allocated or freed, and holds more than plain values");
+            state_.pooled.insert(object);
+        }
+    }
+
+    /// One `free` serves pools alone, or none.
+    void close_pools() {
+        for (std::size_t known = 0; known != state_.pooled.size();) {
+            known = state_.pooled.size();
+            walk(module_, [&](const Op* op) {
+                if (op->is(Opcode::Free) && std::ranges::any_of(points_to_.of(op->operands[0]), [&](int object) {
+                        return state_.pooled.contains(object);
+                    }))
+                    pool(op, op->operands[0]);
+            });
+        }
+    }
+
     void check(Op* op, bool is_in_step) {
         if (op->is(Opcode::Foreign)) check_foreign(op, is_in_step);
-        if (is_in_step && op->is(Opcode::Alloc) && is_shared(points_to_.of(op->result())))
-            block(op, "memory that a step allocates outlives it");
-        if (op->is(Opcode::Free) || (is_vector_op(op) && info(op->code).effect == Effect::Writes)) {
+        if (is_in_step && op->is(Opcode::Alloc) && is_shared(points_to_.of(op->result()))) pool(op, op->result());
+        if (op->is(Opcode::Free) && is_shared(points_to_.of(op->operands[0])) &&
+            (is_in_step || meets_reads(points_to_.of(op->operands[0]))))
+            pool(op, op->operands[0]);
+        if (is_vector_op(op) && info(op->code).effect == Effect::Writes) {
             const bool is_swap = op->is(Opcode::VectorSwap);
             const bool is_own =
                 !is_shared(points_to_.of(op->operands[0])) && !(is_swap && is_shared(points_to_.of(op->operands[1])));
             const bool meets =
                 meets_reads(points_to_.of(op->operands[0])) || meets_reads(points_to_.held_at(op->operands[0]));
             if (!is_swap && (is_in_step ? !is_own : meets && !is_own))
-                block(op, is_in_step ? "a step resizes or frees memory from before it"
-                                     : "memory that a step uses is resized or freed later");
+                block(op, is_in_step ? "a step may resize a vector that is inside another, or is the caller's"
+                                     : "a vector that a step uses is resized or freed later");
         }
         for (const Value* address : overwritten_by(op)) {
             const ObjectSet& objects = points_to_.of(address);
@@ -142,6 +170,7 @@ private:
         }
     }
 
+    const Module& module_;
     Op* loop_;
     const PointsTo& points_to_;
     Effects& effects_;

@@ -18,6 +18,8 @@ struct StepState {
     Places live;
     /// The foreign operations in a step that must not run again.
     std::set<ir::Op*> once;
+    /// The allocations that have to come from pools. See Note [Pools].
+    ObjectSet pooled;
     std::optional<Obstacle> obstacle;
 };
 

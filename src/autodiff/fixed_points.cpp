@@ -3,9 +3,16 @@
 // solution, with its exits taken out. That step's writes are undone and its results lend only their derivatives, so the
 // function's values do not change. The reverse sweep repeats the trial's reverse until the iterate's adjoint has died
 // away, which sums the series (I + A + A^2 + ...) of the implicit function theorem.
+//
+// Note [Linear solves]
+// Conjugate gradients have no such fixed point: they update the residual, and never look at the right-hand side again.
+// Their trial computes what must vanish, r0 - A (x - x0), with the loop's own product. Its reverse is a product with
+// the transpose, from which the runtime solves the adjoint system.
 #include <algorithm>
 #include <utility>
 
+#include "analysis/extents.h"
+#include "analysis/linear_solves.h"
 #include "analysis/steps.h"
 #include "analysis/uses.h"
 #include "autodiff/passes.h"
@@ -37,9 +44,9 @@ void imply(const Value* value, bool truth, Truths& truths) {
 }
 
 /// Appends one iteration that takes no exit, and gives the next carried values.
-Values append_step(const Builder& builder, const Op* loop, const Values& carried) {
+Values append_step(const Builder& builder, const Op* loop, const Values& carried, Cloner& cloner) {
     Module& module = builder.module;
-    Op* copy = Cloner(module).clone(loop);
+    Op* copy = cloner.clone(loop);
     Truths truths;
     if (copy->is(Opcode::While)) imply(copy->body()->yields.front(), true, truths);
     walk(copy->body(), [&](Op* op) {
@@ -60,6 +67,37 @@ Values append_step(const Builder& builder, const Op* loop, const Values& carried
     return {copy->next().begin(), copy->next().end()};
 }
 
+/// If a step puts a new buffer in the place of one that it frees, it copies into the old one instead.
+void copy_back(Builder& builder, const Values& before, Values& after) {
+    for (std::size_t i = 0; i < before.size(); ++i) {
+        const Op* fresh = after[i]->defined_by(Opcode::Alloc);
+        const auto release = std::ranges::find_if(
+            builder.block->ops, [&](const Op* op) { return op->is(Opcode::Free) && op->operands[0] == before[i]; });
+        if (!fresh || !fresh->result()->type->element->is_float() || fresh->operands[0]->block() == builder.block ||
+            release == builder.block->ops.end())
+            continue;
+        builder.block->ops.erase(release);
+        builder.for_each(builder.module.zero(fresh->operands[0]->type), fresh->operands[0], [&](Value* at) {
+            Value* value = builder.load(builder.index(after[i], at));
+            builder.store(builder.index(before[i], at), value);
+        });
+        builder.emit(Opcode::Free, {std::exchange(after[i], before[i])});
+    }
+}
+
+Values append_step(Builder& builder, const Op* loop, const Values& carried) {
+    Cloner cloner(builder.module);
+    Values next = append_step(builder, loop, carried, cloner);
+    for (Value*& value : next)
+        for (bool is_known = true; is_known;) {
+            const Op* op = value->op;
+            is_known = op && op->is(Opcode::Select) && op->operands[0]->is_constant();
+            if (is_known) value = op->operands[op->operands[0]->equals(1) ? 1 : 2];
+        }
+    copy_back(builder, carried, next);
+    return next;
+}
+
 [[noreturn]] void refuse(const Op* op, const std::string& reason) {
     throw Error(ErrorCode::Unsupported, "--fixed-point is not supported here: " + reason, op->origin);
 }
@@ -67,14 +105,11 @@ Values append_step(const Builder& builder, const Op* loop, const Values& carried
 /// After how many steps buffers that trade places are back where they were.
 std::size_t period_of(Module& module, const Op* loop) {
     constexpr std::size_t longest = 6;
-    const Builder builder(module, module.new_block());
+    Builder builder(module, module.new_block());
     const Values start(loop->carried().begin(), loop->carried().end());
     Values now = start;
     for (std::size_t steps = 1; steps <= longest; ++steps) {
         now = append_step(builder, loop, now);
-        for (Value*& value : now)
-            while (value->defined_by(Opcode::Select) && value->op->operands[0]->is_constant())
-                value = value->op->operands[value->op->operands[0]->equals(1) ? 1 : 2];
         if (std::ranges::equal(now, start,
                                [](const Value* a, const Value* b) { return a == b || !a->type->is_pointer(); }))
             return steps;
@@ -121,6 +156,100 @@ Op* add_trial(Module& module, Op* loop) {
             results[i]->type->is_float()
                 ? builder.compute(Opcode::Graft, {operands[i + 2], trial->results[i]}, results[i]->type)
                 : solution[i];
+    insert_after(loop, builder.block);
+    return trial;
+}
+
+Op* add_linear_trial(Module& module, Op* loop, const analysis::LinearSolve& solve) {
+    Value* low = solve.solution_update->parent->owner->operands[0];
+    Value* high = solve.solution_update->parent->owner->operands[1];
+    Builder builder(module, module.new_block(), loop->origin);
+    Value* count = builder.cast(
+        builder.select(builder.binary(Opcode::Lt, low, high), builder.sub(high, low), module.zero(low->type)),
+        module.types.size_type());
+    const auto new_array = [&](const char* name) {
+        Value* array = builder.emit(Opcode::Alloc, {count}, solve.solution->type)->result();
+        array->name = name;
+        return array;
+    };
+    const auto own = [&](Value* array, Value* i) { return builder.index(array, builder.sub(i, low)); };
+    const auto read = [&](Value* array, Value* i) { return builder.load(builder.index(array, i)); };
+    const auto detach = [&](Value* value) { return builder.compute(Opcode::Detach, {value}, value->type); };
+    Value* moved = new_array("moved");
+    for (const std::size_t i : {0U, 1U}) {
+        Value* first = solve.solution_update->parent->owner->operands[i];
+        Value* second = solve.residual_update->parent->owner->operands[i];
+        if (analysis::Polynomial(first) == analysis::Polynomial(second)) continue;
+        Value* is_same = builder.binary(Opcode::Eq, first, builder.cast(second, first->type));
+        builder.runtime("fixed_points().expect_square", {is_same});
+    }
+    builder.for_each(low, high, [&](Value* i) {
+        Value* start = detach(read(solve.solution, i));
+        builder.store(own(moved, i), start);
+    });
+    insert_before(loop, builder.block);
+
+    Value* misfit = new_array("misfit");
+    builder.for_each(low, high, [&](Value* i) {
+        Value* end = read(solve.solution, i);
+        Value* way = detach(builder.sub(end, builder.load(own(moved, i))));
+        // Its derivative is never used, but it needs a shadow.
+        Value* active = builder.compute(Opcode::Graft, {way, end}, way->type);
+        builder.store(own(moved, i), active);
+    });
+    const Values results = std::exchange(loop->results, {});
+    Values solution;
+    for (Value* result : results) {
+        Value* last = module.add_result(loop, result->type, result->name);
+        result->replacement = solution.emplace_back(last->type->is_float() ? detach(last) : last);
+    }
+    const Values carried = {count, misfit, moved};
+    Block* body = builder.region([&] {
+        module.add_argument(builder.block, module.types.int_type());
+        for (const Value* value : carried) module.add_argument(builder.block, value->type);
+        builder.block->yields = carried;
+        builder.for_each(low, high, [&](Value* i) {
+            Value* way = builder.load(own(moved, i));
+            builder.store(builder.index(solve.direction, i), way);
+        });
+        const std::size_t start = builder.block->ops.size();
+        Cloner cloner(module);
+        append_step(builder, loop, solution, cloner);
+        std::vector<Op*> updates;
+        for (Op* top : std::span(builder.block->ops).subspan(start))
+            walk(top, [&](Op* op) {
+                const Value* array = op->is(Opcode::Store) ? base_of(op->operands[0]) : nullptr;
+                if (array &&
+                    (array == solve.direction || op->operands[1] == cloner(solve.solution_update->operands[1]) ||
+                     op->operands[1] == cloner(solve.residual_update->operands[1])))
+                    updates.push_back(op);
+            });
+        for (const Op* store : updates) {
+            if (store->operands[1] == cloner(solve.residual_update->operands[1])) {
+                Block* outer = std::exchange(builder.block, module.new_block());
+                Value* i = store->parent->owner->index();
+                i = builder.cast(i, low->type);
+                Value* residual = read(solve.residual, i);
+                Value* rest = builder.binary(solve.subtracts ? Opcode::Sub : Opcode::Add, residual,
+                                             read(cloner(solve.product), i));
+                builder.store(own(misfit, i), rest);
+                insert_before(store, std::exchange(builder.block, outer));
+            }
+            std::erase(store->parent->ops, store);
+        }
+    });
+    drop_foreign(body, analysis::Uses(body));
+    Op* trial = builder.structured(
+        Opcode::For,
+        {module.zero(module.types.int_type()), module.integer(module.types.int_type(), 1), count, misfit, moved},
+        {body});
+    trial->plan = LoopPlan::LinearSolve;
+    builder.for_each(low, high, [&](Value* i) {
+        Value* end = read(solve.solution, i);
+        Value* sum = builder.add(end, builder.load(own(misfit, i)));
+        builder.emit(Opcode::Store, {builder.index(solve.solution, i), sum})->is_notional = true;
+    });
+    for (Value* array : {moved, misfit}) builder.emit(Opcode::Free, {array});
     insert_after(loop, builder.block);
     return trial;
 }
@@ -179,7 +308,8 @@ void add_trial_steps(Module& module) {
         loops.push_back(op);
     });
     for (Op* loop : loops) {
-        Op* trial = add_trial(module, loop);
+        const auto solve = analysis::find_linear_solve(loop, analysis::PointsTo(module));
+        Op* trial = solve ? add_linear_trial(module, loop, *solve) : add_trial(module, loop);
         resolve_all(outermost(loop->parent));
         undo_writes(module, trial);
     }

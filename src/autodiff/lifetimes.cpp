@@ -15,7 +15,7 @@ void move_to_arena(Module& module, const Block* scope) {
     const analysis::PointsTo points_to(module);
     analysis::ObjectSet moved;
     walk(scope, [&](const Op* op) {
-        if (op->is(Opcode::Alloc) && enclosing_loop(op->parent) == scope->owner)
+        if (op->is(Opcode::Alloc) && op->pool == 0 && enclosing_loop(op->parent) == scope->owner)
             moved.insert(*points_to.of(op->result()).begin());
     });
     std::vector<const Op*> frees;

@@ -42,6 +42,9 @@ bool expose_parts(ir::Module& module, Derivative kind);
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, const Goal& goal);
 
+/// Has the forward sweep compute partials, where they take less room than their operands.
+void store_partials(ir::Module& module, Derivative kind);
+
 /// Makes the entry its own gradient or vector-Jacobian product.
 void reverse_mode(ir::Module& module, const Goal& goal);
 

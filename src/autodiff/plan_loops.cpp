@@ -72,7 +72,7 @@ private:
                 obstacle = at_line(op->origin) +
                            "it uses memory that may overlap what the function writes; `restrict` or --no-alias would "
                            "rule that out";
-            if (op->is(Opcode::Runtime) && op->text.starts_with("journal"))
+            if (op->pool != 0 || (op->is(Opcode::Runtime) && op->text.starts_with("journal")))
                 obstacle = "it overwrites what an earlier loop reads";
         });
         if (obstacle.empty()) obstacle = find_scratch(choice);

@@ -3,11 +3,17 @@
 // to overwrite, if a step reads that before writing it. The reverse sweep has the journal put memory back, runs each
 // step again with its residuals, and reverses it. Under a budget, the journal keeps fewer checkpoints and asks for
 // plain steps in between. So that memory is all of a step's state, the loop's carried values become slots.
+//
+// Note [Pools]
+// Memory that outlives the step which allocates it must be at the same address whenever that step runs, and so must its
+// shadow. Each such allocation has a pool, which logs what it hands out and keeps what is freed for the next request.
+// To the journal, using a block again is just another write.
 #include "autodiff/plan_steps.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "analysis/aliases.h"
 #include "analysis/cost.h"
 #include "analysis/steps.h"
 #include "analysis/uses.h"
@@ -56,12 +62,19 @@ void demote_carried(Module& module, Op* loop) {
     const Builder end(module, body, loop->origin);
     const Builder after(module, module.new_block(), loop->origin);
     start.emit(Opcode::Rewind, {});
+    Values separate;
+    for (Value* carried : loop->carried())
+        if (carried->type->is_pointer() && std::ranges::all_of(separate, [&](const Value* other) {
+                return analysis::are_separate(carried, other, body);
+            }))
+            separate.push_back(carried);
     for (std::size_t i = 0; i < loop->results.size(); ++i) {
         Value* slot = before.slot(loop->results[i]->type, loop->carried()[i]->name);
         slot->hint = "state";
         slot->op->zeroed = true;
         before.store(slot, loop->inits()[i]);
         loop->carried()[i]->replacement = start.load(slot);
+        loop->carried()[i]->replacement->op->is_separate = std::ranges::count(separate, loop->carried()[i]) > 0;
         end.store(slot, loop->next()[i]);
         loop->results[i]->replacement = after.load(slot);
     }
@@ -89,9 +102,29 @@ bool has_derivative(Op* loop, const analysis::Activity& activity) {
     return found;
 }
 
+void use_pools(Module& module, const analysis::ObjectSet& pooled, const analysis::PointsTo& points_to) {
+    walk(module, [&](Op* op) {
+        if (op->is(Opcode::Free) &&
+            std::ranges::any_of(points_to.of(op->operands[0]), [&](int object) { return pooled.contains(object); }))
+            op->pool = 1;
+    });
+    int number = 0;
+    for (const int object : pooled) {
+        Op* site = points_to.object(object).site;
+        site->pool = ++number;
+        if (!std::exchange(site->zeroed, false)) continue;
+        Builder builder(module, module.new_block(), site->origin);
+        builder.for_each(module.zero(site->operands[0]->type), site->operands[0], [&](Value* i) {
+            builder.store(builder.index(site->result(), i), module.zero(site->result()->type->element));
+        });
+        insert_after(site, builder.block);
+    }
+}
+
 std::vector<Op*> choose(Module& module, const Goal& goal, const std::set<const Op*>& independent) {
     Analyses known(module, goal.kind);
     std::vector<Op*> chosen;
+    analysis::ObjectSet pooled;
     walk(module.entry.function->body, [&](Op* op) {
         if (!op->is_loop() || op->plan != LoopPlan::Store || enclosing_loop(op->parent) || independent.contains(op))
             return;
@@ -106,13 +139,15 @@ std::vector<Op*> choose(Module& module, const Goal& goal, const std::set<const O
         } else if (state.obstacle) {
             const std::string reason = at_line(state.obstacle->origin) + state.obstacle->reason;
             op->note += "; no snapshots, because " + reason;
-            if (goal.memory)
+            if (goal.memory && !op->origin->location->in_library)
                 module.warnings.emplace_back(ErrorCode::OverBudget,
                                              "--memory does not hold for this loop, because " + reason, op->origin);
         } else {
             chosen.push_back(op);
+            pooled.insert(state.pooled.begin(), state.pooled.end());
         }
     });
+    use_pools(module, pooled, known.points_to);
     return chosen;
 }
 

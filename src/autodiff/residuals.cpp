@@ -55,7 +55,8 @@ void Residuals::close(Block* forward) {
 
 bool Residuals::can_recompute(const Value* value) const {
     const Op* op = value->op;
-    if (!op || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float())) return false;
+    if (!op || !op->note.empty() || op->is(Opcode::Math) || (op->is(Opcode::Div) && value->type->is_float()))
+        return false;
     return is_pure(op) || shadows_.repeatable.contains(op);
 }
 
@@ -187,6 +188,7 @@ void Residuals::explain(Op* store, const Value* value) const {
     if (!value->op || op->is_loop()) reason = "it changes from one iteration to the next";
     if (op && (op->callee || op->is(Opcode::Math) || op->is(Opcode::Div))) reason = "it is costly to recompute";
     if (op && op->is(Opcode::Foreign)) reason = "its call runs only once";
+    if (op && op->is(Opcode::Detach) && !op->note.empty()) reason = op->note;
     if (op && info(op->code).effect == Effect::Creates) reason = "it is made anew each time";
     if (op && info(op->code).effect == Effect::Reads)
         reason = shadows_.may_overlap.contains(op) ? "it may be overwritten; `restrict` or --no-alias would save this, "

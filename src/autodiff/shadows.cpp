@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "analysis/replays.h"
 #include "ir/builder.h"
 #include "ir/clone.h"
 #include "ir/names.h"
@@ -22,6 +23,12 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
                                               analysis::Effects& effects) {
     std::unordered_set<const Op*> repeatable;
     const Function* entry = module.entry.function;
+    std::map<const Block*, analysis::Replay> replays;
+    walk(entry->body, [&](const Op* loop) {
+        if (loop->plan != LoopPlan::Snapshots) return;
+        const analysis::Replay& replay = replays.try_emplace(loop->body(), loop->body(), effects).first->second;
+        walk(loop->body(), [&](Op* op) { op->is_dropped_on_replay = op->is(Opcode::Store) && replay.is_unread(op); });
+    });
     for (const Function* function : module.functions)
         walk(function->body, [&](const Op* op) {
             if (info(op->code).effect != Effect::Reads) return;
@@ -33,8 +40,10 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
                 const Op* site = points_to.object(object).site;
                 return site && site->is(Opcode::Slot) && !reverses_in_place(module, site->parent);
             };
-            if (!effects.of(op).reads.overlaps(later) && std::ranges::none_of(points_to.of(op->operands[0]), is_gone))
-                repeatable.insert(op);
+            const bool is_lasting =
+                !effects.of(op).reads.overlaps(later) ||
+                (replays.contains(scope) && op->is(Opcode::Load) && replays.at(scope).is_lasting(op));
+            if (is_lasting && std::ranges::none_of(points_to.of(op->operands[0]), is_gone)) repeatable.insert(op);
         });
     return repeatable;
 }
@@ -144,7 +153,9 @@ private:
     Value* allocate(const Builder& builder, const Op* op) {
         const Type* type = op->result()->type;
         Op* twin = nullptr;
-        if (!op->is(Opcode::Slot))
+        if (op->pool != 0)
+            (twin = builder.emit(Opcode::Alloc, op->operands, type))->pool = -op->pool;
+        else if (!op->is(Opcode::Slot))
             twin = builder.emit(Opcode::Reserve, op->operands, type);
         else if (reverses_in_place(module_, op->parent))
             twin = builder.emit(Opcode::Slot, {}, type);
@@ -222,6 +233,8 @@ private:
         if (op->is(Opcode::CheckShadow)) return check_shadow(builder, op->operands[0]);
         if (op->is(Opcode::Part)) return;
         if (op->is(Opcode::Runtime)) return save_shadow(builder, op);
+        if (op->is(Opcode::Free) && op->pool != 0 && activity_.has_shadow(op->operands[0]))
+            builder.emit(Opcode::Free, {shadow(op->operands[0])})->pool = op->pool;
         if (op->results.empty()) {
             const bool moves_pointers =
                 is_vector_op(op) || (op->is(Opcode::Store) && op->operands[1]->type->is_pointer());

@@ -127,7 +127,7 @@ const Op* Sweep::accumulation(const Op* store) const {
 void Sweep::reverse_store(const Builder& builder, const Op* op) {
     Value* address = residuals_.recover(context_.shadows.adjoints.at(op).address);
     Value* seed = builder.load(address);
-    if (observing_ > 0) builder.runtime("fixed_points().observe", {seed});
+    if (is_observing_) builder.runtime("fixed_points().observe", {seed});
     if (const Op* load = accumulation(op))
         settled_.insert(load);
     else
@@ -194,7 +194,7 @@ void Sweep::reverse_loop(Builder& builder, Op* loop) {
     const auto reverse_all = [&] {
         builder.for_each(bounds[0], bounds[1], reverse_iteration)->descending = !loop->descending;
     };
-    if (loop->plan == LoopPlan::FixedPoint) {
+    if (is_trial(loop->plan)) {
         repeat_until_converged(builder, loop, [&] {
             for (const auto& entry : passing) builder.runtime("fixed_points().observe", {builder.load(entry.second)});
             reverse_all();

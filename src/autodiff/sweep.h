@@ -63,7 +63,7 @@ private:
     void reverse_independent(const ir::Builder& builder, ir::Op* loop);
     void reverse_steps(ir::Builder& builder, ir::Op* loop);
     ir::Op* plain_copy(const ir::Op* loop) const;
-    void repeat_until_converged(ir::Builder& builder, const ir::Op* loop, const std::function<void()>& reverse_step);
+    void repeat_until_converged(ir::Builder& builder, ir::Op* loop, const std::function<void()>& reverse_step);
     const ir::Op* accumulation(const ir::Op* store) const;
 
     const SweepContext& context_;
@@ -74,8 +74,8 @@ private:
     std::unordered_map<const ir::Value*, ir::Value*> adjoints_;
     /// Loads whose adjoint stays in memory, because their value is added to and stored back.
     std::unordered_set<const ir::Op*> settled_;
-    /// How many fixed points are being reversed.
-    int observing_ = 0;
+    /// A fixed point is being reversed.
+    bool is_observing_ = false;
 };
 
 }  // namespace adjoin::autodiff

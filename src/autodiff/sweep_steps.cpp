@@ -13,7 +13,7 @@ Op* Sweep::plain_copy(const Op* loop) const {
     Op* copy = Cloner(module_).clone(loop);
     walk(copy, [&](Op* op) {
         if (op->callee) op->callee = context_.plain.at(op->callee);
-        if (op != copy && op->plan == LoopPlan::FixedPoint) op->operands[1] = op->operands[0];
+        if (op != copy && is_trial(op->plan)) op->operands[1] = op->operands[0];
     });
     return copy;
 }
@@ -46,6 +46,10 @@ void Sweep::reverse_steps(Builder& builder, Op* loop) {
     insert_before(forward->body()->ops.front(), start.block);
 
     Op* advance = context_.memory ? plain_copy(loop) : nullptr;
+    walk(loop, [](Op* op) {
+        op->is_replayed = true;
+        op->is_notional = op->is_notional || op->is_dropped_on_replay;
+    });
     const auto reverse_step = [&] {
         append_step(builder, loop);
         if (advance) Builder(module_, loop->body(), loop->origin).runtime("journal().measure_step", {});
@@ -68,23 +72,30 @@ void Sweep::reverse_steps(Builder& builder, Op* loop) {
     loop->plan = LoopPlan::Store;
     Op* steps = builder.structured(Opcode::While, {builder.runtime("journal().next", {}, truth)}, {body});
     steps->plan = LoopPlan::Snapshots;
-    walk(steps, [&](Op* op) {
-        for_each_use(op, [&](Value*& value) { value = residuals_.recover(value); });
-        // Without a budget, the journal already has all that a step overwrites.
-        if (!advance && op->is(Opcode::Runtime) && op->text.starts_with("journal().save")) op->is_notional = true;
-    });
+    walk(steps, [&](Op* op) { for_each_use(op, [&](Value*& value) { value = residuals_.recover(value); }); });
 }
 
-void Sweep::repeat_until_converged(Builder& builder, const Op* loop, const std::function<void()>& reverse_step) {
+void Sweep::repeat_until_converged(Builder& builder, Op* loop, const std::function<void()>& reverse_step) {
     const Location* where = user_location(loop->origin);
     builder.runtime("fixed_points().begin_reverse",
                     {module_.integer(module_.types.int_type(), where ? where->line : 0)});
+    // A linear solve carries its count and its two arrays, and then their shadows.
+    Values arrays;
+    if (loop->plan == LoopPlan::LinearSolve) {
+        if (loop->results.size() != 5)
+            throw Error(
+                ErrorCode::Unsupported,
+                "--fixed-point is not supported here: the result uses the solver's work arrays, and not its solution",
+                loop->origin);
+        arrays = {residuals_.recover(loop->inits().last(2).front()), residuals_.recover(loop->inits().back())};
+        builder.runtime("fixed_points().begin_solve", {arrays.front(), residuals_.recover(loop->inits().front())});
+    }
     Block* body = builder.region([&] {
-        ++observing_;
+        is_observing_ = arrays.empty();
         reverse_step();
-        --observing_;
+        is_observing_ = false;
         builder.origin = loop->origin;
-        Value* again = builder.runtime("fixed_points().again", {}, module_.types.boolean());
+        Value* again = builder.runtime("fixed_points().again", arrays, module_.types.boolean());
         builder.block->yields = {again};
     });
     builder.structured(Opcode::While, {module_.boolean(true)}, {body});

@@ -46,13 +46,21 @@ void simplify(const Job& job) {
     if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);
     if (optimize::use_accessors(job.module)) optimize::tidy(job.module);
     analysis::check_support(job.module);
-    while (optimize::share_copies(job.module)) optimize::tidy(job.module);
+    // Each round analyses the whole module.
+    constexpr int most_copies = 32;
+    for (int round = 0; round < most_copies && optimize::share_copies(job.module); ++round) optimize::tidy(job.module);
     if (optimize::drop_final_releases(job.module)) optimize::tidy(job.module);
 }
 
 void plan(const Job& job) {
     autodiff::add_trial_steps(job.module);
     autodiff::plan_loops(job.module, job.goal);
+    autodiff::store_partials(job.module, job.goal.kind);
+}
+
+void tidy(const Job& job) {
+    optimize::tidy(job.module);
+    while (optimize::trim_replays(job.module)) optimize::tidy(job.module);
 }
 
 void finish(const Job& job) {
@@ -70,7 +78,7 @@ constexpr std::array passes = {
     Pass{"simplify", simplify},
     Pass{"plan", plan},
     Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal); }},
-    Pass{"tidy", [](const Job& job) { optimize::tidy(job.module); }},
+    Pass{"tidy", tidy},
     Pass{"lanes", lanes},
     Pass{"finish", finish},
 };

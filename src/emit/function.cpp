@@ -174,12 +174,17 @@ private:
             in.push_back(in.empty() ? expressions_.loose(operand) : expressions_.writable(operand));
         if (op->is(Opcode::Pop)) return arena_ + ".pop<" + declarations_.declare(type) + ">()";
         if (op->is(Opcode::Runtime))
-            return arena_ + "." + op->text +
-                   (op->text.ends_with("recall") ? "<" + declarations_.declare(type) + ">()" : "()");
+            return call(
+                arena_ + "." + op->text + (op->text.ends_with("recall") ? "<" + declarations_.declare(type) + ">" : ""),
+                in);
         std::string method = op->is(Opcode::Alloc) ? "allocate" : std::string(info(op->code).text);
         if (op->zeroed) method = op->is(Opcode::Alloc) ? "allocate_zeros" : "zeros";
         if (op->recycles) method = op->zeroed ? "reuse_zeros" : "reuse";
         if (op->seeded) method = "cell_to_seed";
+        if (op->pool != 0) {
+            method = op->zeroed ? "take_zeros" : "take";
+            in.push_back({std::to_string(op->pool)});
+        }
         return call(arena_ + "." + method + "<" + declarations_.declare(type->element) + ">", in);
     }
 
@@ -207,7 +212,8 @@ private:
         switch (op->code) {
             case Opcode::Store: return store(op);
             case Opcode::AddTo: return expressions_.addition(expressions_.writable_place(in[0]).code, in[1]);
-            case Opcode::Free: return arena_ + ".free(" + expressions_.exact(in[0]).code + ")";
+            case Opcode::Free:
+                return arena_ + (op->pool != 0 ? ".put_back(" : ".free(") + expressions_.exact(in[0]).code + ")";
             case Opcode::Push: return arena_ + ".push(" + expressions_.exact(in[0]).code + ")";
             case Opcode::Runtime: return call(arena_ + "." + op->text, arguments);
             case Opcode::Retain: return arena_ + ".retain(" + vector(0).code + ")";

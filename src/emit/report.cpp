@@ -34,6 +34,10 @@ std::string trips_of(const Op* loop) {
     if (loop->operands[0]->equals(0)) return formula(loop->operands[1], true);
     if (loop->operands[0]->is_constant() && loop->operands[1]->is_constant())
         return std::to_string(loop->operands[1]->integer - loop->operands[0]->integer);
+    if (const Op* less = loop->operands[1]->defined_by(Opcode::Sub);
+        less && less->operands[1]->is_constant() && loop->operands[0]->is_constant())
+        return "(" + formula(less->operands[0], false) + " - " +
+               std::to_string(less->operands[1]->integer + loop->operands[0]->integer) + ")";
     return "(" + formula(loop->operands[1], false) + " - " + formula(loop->operands[0], true) + ")";
 }
 
@@ -74,12 +78,15 @@ std::string describe(const Module& module, const Function* function, const Op* o
     const auto named = [](const Value* value) {
         return suggest_name(value).empty() ? "" : " '" + suggest_name(value) + "'";
     };
-    if (op->is_loop()) return op->reverses ? "" : describe_loop(op);
-    if (op->is(Opcode::Runtime) && op->text.starts_with("journal().save") && !op->reverses)
+    if (op->is_loop()) return op->reverses || op->origin->location->in_library ? "" : describe_loop(op);
+    if (op->is(Opcode::Runtime) && op->text.starts_with("journal().save") && !op->reverses &&
+        !op->operands[0]->type->element->is_pointer())
         return "saves what it overwrites in" + named(op->operands[0]) + ", which a step reads: at most " +
                bytes(op->operands[0]->type->element, op->operands.size() > 1 ? op->operands[1] : nullptr);
     if (op->is(Opcode::Runtime) && op->text == "journal().log")
         return "logs the result of a call that runs only once: " + bytes(op->operands[0]->type, nullptr);
+    if (op->is(Opcode::Alloc) && op->pool > 0)
+        return "takes" + named(op->result()) + " from a pool, because it outlives its step";
     if (op->is(Opcode::Reserve) && op->zeroed)
         return "holds the adjoints" + named(op->result()) + ": " + bytes(op->result()->type->element, op->operands[0]);
     if (op->is(Opcode::CellToWrite))

@@ -49,13 +49,14 @@ Variable* Variables::hold(Variable* variable, const Value* value) {
 }
 
 void Variables::number(const Block* block) {
-    const auto next = [&](bool writes) {
+    const auto next = [&](bool writes, bool restores = false) {
+        restores_before_.push_back(restores_before_.back() + (restores ? 1 : 0));
         writes_before_.push_back(writes_before_.back() + (writes ? 1 : 0));
         return static_cast<int>(writes_before_.size()) - 2;
     };
     blocks_[block].start = next(false);
     for (const Op* op : block->ops) {
-        const int start = next(info(op->code).effect >= Effect::Writes);
+        const int start = next(info(op->code).effect >= Effect::Writes, op->is(Opcode::Runtime));
         for (const Block* region : op->regions) number(region);
         ops_[op] = {start, op->regions.empty() ? start : next(false)};
     }
@@ -74,8 +75,8 @@ bool Variables::can_inline(const Op* op) const {
     // A foreign operation may change memory before it reads its later operands.
     if (site.is_foreign && effect == Effect::Reads) return false;
     if (site.repeats && has_load(op->result(), op->parent, 0)) return false;
-    return effect != Effect::Reads || op->read_only ||
-           writes_before_[site.position] == writes_before_[ops_.at(op).start];
+    const std::vector<int>& changes = op->read_only ? restores_before_ : writes_before_;
+    return effect != Effect::Reads || changes[site.position] == changes[ops_.at(op).start];
 }
 
 void Variables::add_operand_sites(const Op* op) {

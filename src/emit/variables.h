@@ -65,6 +65,8 @@ private:
     std::unordered_map<const ir::Block*, Span> blocks_;
     /// For each position, how many statements before it may change memory.
     std::vector<int> writes_before_ = {0};
+    /// Those that may change even what the function itself no longer writes, by putting it back or reusing it.
+    std::vector<int> restores_before_ = {0};
     std::unordered_map<const ir::Value*, std::vector<Site>> sites_;
     std::unordered_map<const ir::Value*, Variable*> variables_;
     std::deque<Variable> storage_;

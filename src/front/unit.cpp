@@ -106,10 +106,10 @@ Unit run_clang(std::string text, const std::string& path, const Words& flags, co
     unit.ast = tooling::buildASTFromCodeWithArgs(
         *unit.text, all, path, "clang++", std::make_shared<PCHContainerOperations>(),
         tooling::getClangStripDependencyFileAdjuster(), unit.virtual_files, diagnostics.get());
-    if (diagnostics->error && diagnostics->error->code() != ir::ErrorCode::UnknownFunction)
-        throw ir::Error(*diagnostics->error);
+    const std::optional<ir::Error>& error = diagnostics->error;
+    if (error && error->code() != ir::ErrorCode::UnknownFunction) throw ir::Error(*error);
     if (!unit.ast) throw ir::Error(ir::ErrorCode::Usage, "Clang does not compile anything with these flags");
-    unit.probe_error = diagnostics->error;
+    unit.probe_error = error;
     unit.excused = diagnostics->excused;
     unit.diagnostics = std::move(diagnostics);
     return unit;

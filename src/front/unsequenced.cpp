@@ -76,8 +76,8 @@ const Unsequenced::Touches& Unsequenced::summary(const FunctionDecl* function) {
         const auto* variable = dyn_cast<VarDecl>(place.root);
         if (!variable || variable->hasGlobalStorage() || variable->getDeclContext() != function) return false;
         const QualType type = variable->getType();
-        return !isa<ParmVarDecl>(variable) ||
-               !(type->isReferenceType() || (type->isPointerType() && !place.steps.empty()));
+        const bool leads_elsewhere = type->isReferenceType() || (type->isPointerType() && !place.steps.empty());
+        return !isa<ParmVarDecl>(variable) || !leads_elsewhere;
     };
     std::erase_if(touches.written, is_own);
     std::erase_if(touches.read, is_own);
@@ -148,7 +148,7 @@ Unsequenced::Touches Unsequenced::visit(const Stmt* node) {
     const bool is_open = leaves_order_open(node);
     for (const Stmt* child : node->children()) {
         // A method's object comes before the arguments.
-        const bool takes_part = is_open && !(call && child == call->getCallee());
+        const bool takes_part = is_open && (!call || child != call->getCallee());
         Touches touches = visit(child);
         if (takes_part) {
             compare(node, total, touches);

@@ -57,15 +57,17 @@ using Values = std::vector<Value*>;
 
 /// How reverse mode treats a loop.
 enum class LoopPlan : std::uint8_t {
-    Store,       ///< The forward sweep stores what the reverse sweep reads.
-    AtOnce,      ///< Each iteration is reversed right after it has run.
-    Replay,      ///< The reverse sweep runs each iteration again, then reverses it.
-    Snapshots,   ///< The same, once memory has been put back. See Note [Snapshots].
-    Solved,      ///< It has no reverse. See Note [Fixed points].
-    FixedPoint,  ///< The one trial step after that, whose reverse is repeated.
+    Store,        ///< The forward sweep stores what the reverse sweep reads.
+    AtOnce,       ///< Each iteration is reversed right after it has run.
+    Replay,       ///< The reverse sweep runs each iteration again, then reverses it.
+    Snapshots,    ///< The same, once memory has been put back. See Note [Snapshots].
+    Solved,       ///< It has no reverse. See Note [Fixed points].
+    FixedPoint,   ///< The one trial step after that, whose reverse is repeated.
+    LinearSolve,  ///< The same for conjugate gradients and the like. See Note [Linear solves].
 };
 
 inline bool is_independent(LoopPlan plan) { return plan == LoopPlan::AtOnce || plan == LoopPlan::Replay; }
+inline bool is_trial(LoopPlan plan) { return plan == LoopPlan::FixedPoint || plan == LoopPlan::LinearSolve; }
 /// Whether an iteration's reverse runs in the scope of its own forward sweep.
 inline bool reverses_in_place(LoopPlan plan) { return is_independent(plan) || plan == LoopPlan::Snapshots; }
 
@@ -106,6 +108,8 @@ struct Op {
     bool is_last = false;
     /// It does nothing but change the objects that it is given, which can be saved as bytes.
     bool is_replayable = false;
+    /// An `alloc` holds only some elements of a copy. See Note [Divergence].
+    bool is_excerpt = false;
     /// A `reserve` may take an array that has been handed back.
     bool recycles = false;
     /// A foreign operation has a last result that says whether it threw; a `finally` belongs to a handler.
@@ -124,6 +128,13 @@ struct Op {
     bool seeded = false;
     /// It only says how adjoints flow, and reverse mode drops it. See Note [Parts].
     bool is_notional = false;
+    /// A load of one of the buffers that a loop with snapshots passes round. Those of one block are all different.
+    bool is_separate = false;
+    /// A store belongs to a step that runs again, and may be one that the second run can do without.
+    bool is_replayed = false;
+    bool is_dropped_on_replay = false;
+    /// For an `alloc`, the number of its pool; for a `free`, not 0 if it meets one. See Note [Pools].
+    int pool = 0;
     bool descending = false;
     /// A `for` advances by the number of lanes.
     bool in_lanes = false;
@@ -174,6 +185,8 @@ struct Parameter {
     bool is_in_table = false;
     /// Nothing else leads to the memory that it leads to.
     bool is_unaliased = false;
+    /// The original function does not have it.
+    bool is_added = false;
     /// Its adjoint is a view, which is passed as const.
     bool has_const_adjoint = false;
 };

@@ -56,10 +56,12 @@ private:
         if (!shown.empty()) text += " `" + shown + "`";
         if (op->zeroed) text += " zeroed";
         if (op->seeded) text += " seeded";
+        if (op->pool != 0) text += " pooled";
         if (op->catches) text += " catches";
         if (op->descending) text += " descending";
         if (op->in_lanes) text += " in_lanes";
-        constexpr std::array plans = {"", " at_once", " replay", " snapshots", " solved", " fixed_point"};
+        constexpr std::array plans = {"",        " at_once",     " replay",      " snapshots",
+                                      " solved", " fixed_point", " linear_solve"};
         text += plans.at(static_cast<std::size_t>(op->plan));
         return text;
     }

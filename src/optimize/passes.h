@@ -14,7 +14,9 @@ bool simplify(ir::Module& module, ir::Function& function);
 bool remove_dead_code(ir::Module& module, ir::Function& function);
 /// Turns `while` into `for` where the trip count is known, and gives counters a closed form.
 bool count_loops(ir::Module& module, ir::Function& function);
-/// Runs the five passes above until none changes anything.
+/// Finds the integers and pointers that a loop carries unchanged.
+bool settle_carried(ir::Module& module, ir::Function& function);
+/// Runs the passes above until none changes anything.
 void tidy(ir::Module& module, ir::Function& function);
 void tidy(ir::Module& module);
 
@@ -30,6 +32,8 @@ void inline_calls(ir::Module& module, bool opens_loops);
 /// Makes one copy of an array share what it can with its original.
 bool share_copies(ir::Module& module);
 bool drop_final_releases(ir::Module& module);
+/// Drops the stores that a step does not need when it runs again.
+bool trim_replays(ir::Module& module);
 /// Lets the finished entry's arrays take each other's place.
 void reuse_storage(ir::Module& module);
 bool type_allocations(ir::Module& module);

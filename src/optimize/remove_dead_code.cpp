@@ -24,7 +24,7 @@ bool has_effects(const Function* function, std::set<const Function*>& seen) {
     bool found = false;
     if (seen.insert(function).second)
         walk(function->body, [&](const Op* op) {
-            found = found || (info(op->code).effect == Effect::Writes && !written_local(op)) ||
+            found = found || op->pool != 0 || (info(op->code).effect == Effect::Writes && !written_local(op)) ||
                     (op->callee && has_effects(op->callee, seen));
         });
     return found;
@@ -41,6 +41,8 @@ public:
                 std::set<const Function*> seen;
                 effectful[op->callee] = has_effects(op->callee, seen);
             }
+            // Every run of a step must ask a pool for the same.
+            if (op->pool != 0) return roots.push_back(op);
             if (op->callee ? !effectful[op->callee] : info(op->code).effect != Effect::Writes || op->is(Opcode::Rewind))
                 return;
             if (const Value* memory = written_local(op))

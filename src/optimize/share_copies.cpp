@@ -39,7 +39,7 @@ std::optional<Copy> as_copy(Op* loop) {
         load->parent != loop->body())
         return std::nullopt;
     Op* allocation = to->operands[0]->defined_by(Opcode::Alloc);
-    if (!allocation || allocation->parent != loop->parent ||
+    if (!allocation || allocation->is_excerpt || allocation->parent != loop->parent ||
         Polynomial(allocation->operands[0]) != Polynomial(loop->operands[1]))
         return std::nullopt;
     return Copy{loop, store, allocation, from->operands[0]};
@@ -136,6 +136,7 @@ private:
                                   copy_.source->type)
                             ->result();
         memory->name = copy_.allocation->result()->name;
+        memory->op->is_excerpt = true;
         builder.for_each(low, high, [&](Value* i) {
             Value* value = builder.load(builder.index(copy_.source, i));
             builder.store(builder.index(memory, builder.sub(i, low)), value);

@@ -169,7 +169,8 @@ private:
     bool split(const Builder& builder, const Op* op) {
         if (is_address_step(op)) return op->result()->replacement != nullptr;
         if (op->is(Opcode::Free)) return resolve(op->operands[0])->defined_by(Opcode::Slot) != nullptr;
-        if (op->is(Opcode::Slot) || op->is(Opcode::Alloc)) return !op->zeroed && split_storage(builder, op);
+        if (op->is(Opcode::Slot) || op->is(Opcode::Alloc))
+            return !op->zeroed && op->pool == 0 && split_storage(builder, op);
         if (!is_vector_op(op) || !vectors_.contains(op->operands[0])) return false;
         rewrite_vector_op(builder, op, vectors_.at(op->operands[0]));
         return true;

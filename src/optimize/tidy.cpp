@@ -5,7 +5,8 @@ namespace adjoin::optimize {
 void tidy(ir::Module& module, ir::Function& function) {
     for (bool changed = true; changed;) {
         changed = false;
-        for (const auto pass : {promote_slots, simplify, remove_dead_code, split_aggregates, count_loops})
+        for (const auto pass :
+             {promote_slots, simplify, remove_dead_code, split_aggregates, count_loops, settle_carried})
             changed = pass(module, function) || changed;
     }
 }

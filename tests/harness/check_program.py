@@ -14,7 +14,7 @@ from pathlib import Path
 from tools import ADJOIN, DIFF_FLAGS, build, output_of
 
 BUILDS = {"default": [], "native": ["-O2", "-march=native"], "no-vectors": ["-DADJOIN_NO_VECTORS"],
-          "c++20": ["-std=c++20"]}
+          "c++20": ["-std=c++20"], "optimized": ["-O1"]}
 
 
 def check_ir(program, arguments, words):

@@ -1,23 +1,40 @@
 // Replaces the global allocator with one that counts. Include it in one file of a program.
 #pragma once
 
+#include <malloc.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
 namespace test {
 
 inline long live_allocations = 0;
+inline std::size_t live_bytes = 0, peak_bytes = 0;
+/// How many more allocations succeed; negative for all.
+inline long allocations_left = -1;
 
 inline void* allocate(std::size_t size, std::size_t alignment) {
+    if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc();
     void* bytes = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
     if (!bytes) throw std::bad_alloc();
     ++live_allocations;
+    peak_bytes = std::max(peak_bytes, live_bytes += malloc_usable_size(bytes));
     return bytes;
 }
 
 inline void release(void* bytes) {
     if (bytes) --live_allocations;
+    live_bytes -= malloc_usable_size(bytes);
     std::free(bytes);
+}
+
+/// The most bytes that `work` has allocated at one time.
+template <class Work>
+double peak_of(const Work& work) {
+    const std::size_t before = peak_bytes = live_bytes;
+    work();
+    return static_cast<double>(peak_bytes - before);
 }
 
 }  // namespace test
