@@ -23,7 +23,7 @@ class Commands(CommandTest):
 
     def test_help_names_every_command(self):
         text = self.succeed("--help")
-        for command in ("diff", "ir", "flags", "runtime"):
+        for command in ("diff", "plan", "ir", "flags", "runtime"):
             self.assertIn(f"adjoin {command}", text)
         self.assertEqual(self.succeed("diff", "--help"), text)
 

@@ -38,6 +38,16 @@ class Errors(CommandTest):
         for code in codes:
             self.assertTrue(hasattr(self, "test_" + code.replace("-", "_")), f"no test for [{code}]")
 
+    def test_over_budget(self):
+        self.write("in.hpp", "#include <vector>\ndouble f(double x, int n) {\n"
+                             "    std::vector<std::vector<double>> rows(n, {x});\n"
+                             "    while (rows[0][0] < 5) rows[0].push_back(rows[0][0] *= x);\n"
+                             "    return rows[0].back();\n}\n")
+        request = ("diff", "in.hpp", "-f", "f", "--wrt", "x")
+        done = self.adjoin(*request, "--memory", "1M")
+        self.assertRegex(done.stderr, r"^in.hpp:4:\d+: warning: .*because at line 4.* \[over-budget\]\n")
+        self.assertEqual((done.returncode, done.stdout), (0, self.succeed(*request)))
+
     def test_usage(self):
         self.write("in.hpp", SQUARE)
         request = "in.hpp -f f --wrt x"
@@ -55,6 +65,11 @@ class Errors(CommandTest):
             f"diff {request} --source out.cpp": "needs -o",
             "runtime": "one folder",
             f"diff {request} --fast": "'--fast'",
+            f"diff {request} --memory lots": "512M",
+            f"diff {request} --memory 0": "512M",
+            f"diff {request} --memory 99999999999T": "512M",
+            f"diff {request} --fixed-point 12": "FILE:LINE",
+            f"diff {request} --fixed-point in.hpp:1": "no loop",
             f"diff {request} --emit curl": "'curl'",
             f"diff {request} -o ./in.hpp": "also an input",
             f"ir {request} --after lunch": "simplify",

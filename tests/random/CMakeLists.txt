@@ -4,3 +4,8 @@ add_test(NAME random_programs
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
     --adjoin $<TARGET_FILE:adjoin> --cxx ${CMAKE_CXX_COMPILER}
     --seed 0 --count 60 --keep ${CMAKE_CURRENT_BINARY_DIR}/failures)
+
+add_test(NAME random_programs_on_a_budget
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+    --adjoin $<TARGET_FILE:adjoin> --cxx g++ --flags=-fsanitize=address,undefined "--diff-flags=--memory 1"
+    --seed 280 --count 30 --batch 10 --keep ${CMAKE_CURRENT_BINARY_DIR}/failures)
