@@ -5,14 +5,22 @@
 #define ADJOIN_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), true)
 #define ADJOIN_COLD __attribute__((noinline, cold))
 #define ADJOIN_OUTLINE __attribute__((noinline))
-#define ADJOIN_INLINE __attribute__((always_inline)) inline
 #define ADJOIN_ALLOW_OFFSETS _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Winvalid-offsetof\"")
 #define ADJOIN_END_ALLOW _Pragma("GCC diagnostic pop")
 #else
 #define ADJOIN_LIKELY(condition) (condition)
 #define ADJOIN_COLD
 #define ADJOIN_OUTLINE
-#define ADJOIN_INLINE inline
 #define ADJOIN_ALLOW_OFFSETS
 #define ADJOIN_END_ALLOW
 #endif
+
+// Without optimisation, inlining only makes the build slow and the stack large. ADJOIN_BODY is for lambdas.
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define ADJOIN_BODY __attribute__((always_inline))
+#define ADJOIN_UNROLL _Pragma("GCC unroll 16")
+#else
+#define ADJOIN_BODY
+#define ADJOIN_UNROLL
+#endif
+#define ADJOIN_INLINE ADJOIN_BODY inline

@@ -16,7 +16,7 @@ namespace adjoin {
 
 class ZeroBlocks {
 public:
-    static constexpr std::size_t usable_bytes = std::size_t(1) << 19U;
+    static constexpr std::size_t usable_bytes = std::size_t(1) << 20U;
     static constexpr std::size_t alignment = 64;
 
     ZeroBlocks(const ZeroBlocks&) = delete;

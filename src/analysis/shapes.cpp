@@ -16,10 +16,23 @@ bool fits_lanes(const Type* type) {
            ((type->is_float() || type->is_int()) && !type->is_enum && (type->bits == 32 || type->bits == 64));
 }
 
+std::string reason_against(const Op* op) {
+    if (op->is_loop()) return "the length of an inner loop differs between iterations";
+    if (op->callee) return "it calls '" + op->callee->name + "', which is recursive or large";
+    if (op->is(Opcode::Foreign)) return "it calls '" + op->callee_name + "', which must run in order";
+    if (op->is(Opcode::CheckIndex)) return "it checks an index, and may throw";
+    if (op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite)) return "it finds an adjoint by its address";
+    if (op->is(Opcode::Runtime)) return "it saves memory for a snapshot";
+    if (op->is(Opcode::Store)) return "it writes an address, a small integer, or the same place in every iteration";
+    if (is_vector_op(op) || info(op->code).effect == Effect::Creates)
+        return "each iteration has a container or an array of its own";
+    return "a value has a type or an operation that has no lanes";
+}
+
 }  // namespace
 
 Shapes::Shapes(Op* loop, const PointsTo& points_to) : loop_(loop), points_to_(points_to) {
-    raise(loop->index(), keeps_strides(loop->index()->type) ? Shape::Strided : Shape::Varying);
+    raise(loop->index(), Shape::Strided);
     for (const Value* sum : loop->carried()) raise(sum, Shape::Varying);
     do {
         changed_ = false;
@@ -47,6 +60,13 @@ bool Shapes::is_private(const Value* pointer) const {
     return std::ranges::any_of(points_to_.of(pointer), [&](int object) { return is_private(object); });
 }
 
+bool Shapes::is_picked(const Value* address) const {
+    const Op* element = address->defined_by(Opcode::Index);
+    return element && is_private(address) && is_uniform(element->operands[0]) && !is_uniform(element->operands[1]) &&
+           address->type->element->is_scalar() && !address->type->element->is_pointer() &&
+           !address->type->element->is(TypeKind::Bool);
+}
+
 bool Shapes::needs_mask(const Op* write) const {
     for (const Op* owner = write->parent->owner; owner != loop_; owner = owner->parent->owner) {
         const auto is_older = [&](int object) {
@@ -66,8 +86,10 @@ Shape Shapes::result_shape(const Op* op) const {
         std::ranges::any_of(points_to_.of(op->operands[0]), [&](int object) { return holds_lanes(object); }))
         return Shape::Varying;
     if (widest != Shape::Strided) return widest;
+    if (op->is(Opcode::Index) && is_private(op->result())) return Shape::Varying;
     const Type* type = op->result()->type;
     const bool is_linear = op->is(Opcode::Add) || op->is(Opcode::Sub) || op->is(Opcode::Index) ||
+                           op->is(Opcode::Field) || op->is(Opcode::Decay) ||
                            (op->is(Opcode::Mul) && (is_uniform(op->operands[0]) || is_uniform(op->operands[1]))) ||
                            (op->is(Opcode::Cast) && type->bits == 64);
     return is_linear && keeps_strides(type) ? Shape::Strided : Shape::Varying;
@@ -79,7 +101,7 @@ void Shapes::visit(Op* op) {
             if (is_private(object)) changed_ = varying_objects_.insert(object).second || changed_;
     };
     if (op->is(Opcode::Store) || op->is(Opcode::AddTo)) {
-        if (!is_uniform(op->operands[1]) || needs_mask(op)) hold_lanes(op->operands[0]);
+        if (!is_uniform(op->operands[0]) || !is_uniform(op->operands[1]) || needs_mask(op)) hold_lanes(op->operands[0]);
     } else if (op->regions.empty()) {
         if (op->results.size() == 1) raise(op->result(), result_shape(op));
     } else {
@@ -100,13 +122,21 @@ bool Shapes::is_feasible(const Value* value) const {
     if (!is_private(value)) return is_uniform(value) || fits_lanes(value->type);
     const Type* element = innermost(value->type->element);
     const ObjectSet& objects = points_to_.of(value);
-    return is_uniform(value) && std::ranges::all_of(objects, [&](int object) { return is_private(object); }) &&
+    return (is_uniform(value) || is_picked(value)) &&
+           std::ranges::all_of(objects, [&](int object) { return is_private(object); }) &&
            (holds_lanes(*objects.begin()) ? fits_lanes(element) : element->is_scalar());
 }
 
 bool Shapes::is_feasible(const Op* op) const {
     if (!std::ranges::all_of(op->results, [&](const Value* result) { return is_feasible(result); })) return false;
     const auto uniform = [&](const Value* value) { return is_uniform(value); };
+    // A picked address goes straight to its load or store.
+    const bool is_access = op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo);
+    if (std::any_of(op->operands.begin() + (is_access ? 1 : 0), op->operands.end(),
+                    [&](const Value* value) { return is_picked(value); }))
+        return false;
+    if (op->is(Opcode::Index) && is_picked(op->result())) return fits_lanes(op->operands[1]->type);
+    if (info(op->code).effect == Effect::Creates && !is_independent(loop_->plan)) return false;
     switch (op->code) {
         case Opcode::If:
         case Opcode::Assert:
@@ -115,7 +145,9 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::While: return uniform(op->operands[0]) && uniform(op->body()->yields[0]);
         case Opcode::Load: return true;
         case Opcode::Store:
-        case Opcode::Free: return is_private(op->operands[0]);
+            return is_private(op->operands[0]) || (!uniform(op->operands[0]) && fits_lanes(op->operands[1]->type) &&
+                                                   !op->operands[1]->type->is_pointer());
+        case Opcode::Free: return is_private(op->operands[0]) && op->pool == 0;
         case Opcode::AddTo: return fits_lanes(op->operands[1]->type);
         case Opcode::CountOf:
         case Opcode::Call: return false;
@@ -133,11 +165,15 @@ bool Shapes::is_feasible(const Op* op) const {
            });
 }
 
-bool Shapes::is_feasible() const {
-    bool feasible = is_feasible(loop_->index()) &&
-                    std::ranges::all_of(loop_->carried(), [&](const Value* sum) { return is_feasible(sum); });
-    walk(loop_->body(), [&](const Op* op) { feasible = feasible && is_feasible(op); });
-    return feasible;
+std::optional<Obstacle> Shapes::obstacle() const {
+    if (!fits_lanes(loop_->index()->type) ||
+        !std::ranges::all_of(loop_->carried(), [&](const Value* sum) { return is_feasible(sum); }))
+        return Obstacle{"it counts or sums in a type that has no lanes"};
+    std::optional<Obstacle> found;
+    walk(loop_->body(), [&](const Op* op) {
+        if (!found && !is_feasible(op)) found = {reason_against(op), op->origin};
+    });
+    return found;
 }
 
 }  // namespace adjoin::analysis

@@ -5,6 +5,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "analysis/obstacle.h"
 #include "analysis/points_to.h"
 
 namespace adjoin::analysis {
@@ -27,8 +28,10 @@ public:
     bool holds_lanes(int object) const { return varying_objects_.contains(object); }
     /// Whether a write to private memory must spare the lanes that do not take its branch.
     bool needs_mask(const ir::Op* write) const;
-    /// Whether every operation of the loop has a form in lanes.
-    bool is_feasible() const;
+    /// Whether it is the address of an element of private memory, and each lane asks for another.
+    bool is_picked(const ir::Value* address) const;
+    /// The first operation that has no form in lanes.
+    std::optional<Obstacle> obstacle() const;
 
 private:
     void raise(const ir::Value* value, Shape shape);

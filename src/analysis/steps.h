@@ -4,14 +4,9 @@
 #include <optional>
 
 #include "analysis/effects.h"
+#include "analysis/obstacle.h"
 
 namespace adjoin::analysis {
-
-/// Why a loop does not get a plan.
-struct Obstacle {
-    std::string reason;
-    const ir::Origin* origin = nullptr;
-};
 
 struct StepState {
     /// What a step may read before it has written it.

@@ -18,6 +18,8 @@ struct Goal {
     Derivative kind = Derivative::Grad;
     /// Keeps every sum in its order, and every math function scalar.
     bool strict_fp = false;
+    /// How many iterations run side by side; 0 leaves that to the cost model and the instruction set.
+    int lanes = 0;
     /// What different parameters lead to does not overlap.
     bool no_alias = false;
     /// The budget, in bytes.

@@ -3,9 +3,13 @@
 // iteration can have to itself. Such a loop needs no store deeper than one iteration. If the adjoints
 // of its sums are known before it runs, each iteration is reversed at once; otherwise the reverse
 // sweep replays it. Either way, what it reads must not change later.
+//
+// It may also fill arrays that it does not read, each iteration its own part, or only add to them. Their adjoints are
+// not known before the reverse sweep, so such a loop is replayed, without those writes.
 #include <algorithm>
 #include <utility>
 
+#include "analysis/dependences.h"
 #include "analysis/foreign.h"
 #include "analysis/outputs.h"
 #include "analysis/scratch.h"
@@ -26,6 +30,8 @@ struct Choice {
     Op* loop;
     LoopPlan plan;
     std::vector<const Op*> scratch;
+    /// The stores to the arrays that it fills.
+    std::vector<Op*> outputs;
 };
 
 class Planner {
@@ -47,7 +53,7 @@ public:
         std::vector<Choice> choices;
         walk(body_, [&](Op* op) {
             if (!op->is_loop() || op->plan != LoopPlan::Store || enclosing_loop(op->parent)) return;
-            Choice choice = {op, LoopPlan::Store, {}};
+            Choice choice = {op, LoopPlan::Store, {}, {}};
             const std::string obstacle = plan(choice);
             if (obstacle.empty()) choices.push_back(choice);
             if (op->note.empty()) op->note = obstacle;
@@ -64,8 +70,9 @@ private:
             if (const std::string& name = loop->results[i]->name; !analysis::is_sum(loop, i, uses_))
                 return (name.empty() ? "a value" : "'" + name + "'") +
                        " passes from one iteration to the next, and is not a plain sum";
-        if (std::ranges::none_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); }))
-            return "its results are in memory, and not in sums";
+        if (!is_heavy(loop) &&
+            std::ranges::none_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); }))
+            return "its results are in memory, and it does too little to run twice";
         std::string obstacle;
         analysis::walk_with_callees(loop, [&](const Op* op) {
             if (activity_.is_active_access(op) && activity_.uses_table(op->operands[0]))
@@ -77,9 +84,54 @@ private:
         });
         if (obstacle.empty()) obstacle = find_scratch(choice);
         if (!obstacle.empty()) return obstacle;
-        choice.plan = plan_for(loop);
-        return choice.plan == LoopPlan::Store ? "the result is not linear in its sum, and its calls cannot run twice"
-                                              : "";
+        bool is_active = std::ranges::any_of(loop->results, [&](const Value* sum) { return activity_.is_active(sum); });
+        for (const Op* store : choice.outputs) is_active = is_active || activity_.is_active(store->operands[1]);
+        if (!is_active) return "it has no derivative";
+        choice.plan = plan_for(loop, choice.outputs.empty());
+        return choice.plan == LoopPlan::Store
+                   ? "the weights of its results are not known beforehand, and its calls cannot run twice"
+                   : "";
+    }
+
+    static bool is_heavy(const Op* loop) {
+        constexpr std::size_t many = 40;
+        bool has_loops = false;
+        walk(loop->body(), [&](const Op* op) { has_loops = has_loops || op->is_loop(); });
+        return has_loops || count_ops(loop->body()) >= many;
+    }
+
+    /// Whether the loop only fills an array, or only adds to it.
+    bool take_output(int object, Choice& choice) {
+        const auto meets = [&](const analysis::Places& places) { return places.objects().contains(object); };
+        std::vector<Op*> stores;
+        std::set<const Op*> readers;
+        bool holds = true;
+        bool only_adds = true;
+        walk(choice.loop->body(), [&](Op* op) {
+            if (!op->regions.empty()) return;
+            if (meets(effects_.of(op).reads)) readers.insert(op);
+            if (!meets(effects_.of(op).writes)) return;
+            holds = holds && op->is(Opcode::Store) && !op->operands[1]->type->is_pointer() &&
+                    std::ranges::none_of(points_to_.of(op->operands[0]),
+                                         [&](int each) { return is_own(each, choice.loop); });
+            if (!holds) return;
+            stores.push_back(op);
+            only_adds = readers.erase(analysis::accumulated_load(op, uses_)) > 0 && only_adds;
+        });
+        if (!holds || !readers.empty()) return false;
+        for (const Op* first : only_adds ? std::vector<Op*>() : stores)
+            for (const Op* second : stores) {
+                const auto a = analysis::stripe_of(first, choice.loop);
+                const auto b = analysis::stripe_of(second, choice.loop);
+                if (!a || !b || !analysis::stay_apart(*a, *b)) return false;
+            }
+        choice.outputs.insert(choice.outputs.end(), stores.begin(), stores.end());
+        return true;
+    }
+
+    bool is_own(int object, const Op* loop) const {
+        const Op* site = points_to_.object(object).site;
+        return site && (is_inside(site->parent, loop) || belongs_to_helper(site));
     }
 
     /// Whether it is a slot of a helper, which each call has to itself.
@@ -90,9 +142,13 @@ private:
         const analysis::ObjectSet written = footprint.writes.objects();
         for (const int object : written) {
             const Op* site = points_to_.object(object).site;
+            if (is_own(object, choice.loop)) continue;
+            const bool is_scratch = site && analysis::is_scratch(object, choice.loop, points_to_, effects_);
+            if (!is_scratch && is_heavy(choice.loop) && object != analysis::PointsTo::outside &&
+                take_output(object, choice))
+                continue;
             if (!site) return "it writes the caller's memory";
-            if (is_inside(site->parent, choice.loop) || belongs_to_helper(site)) continue;
-            if (!analysis::is_scratch(object, choice.loop, points_to_, effects_))
+            if (!is_scratch)
                 return "the array that is made " + at_line(site->origin) +
                        "may carry values from one iteration to the next";
             choice.scratch.push_back(site);
@@ -102,8 +158,9 @@ private:
         return later.overlaps(footprint.reads) ? "what it reads is overwritten later" : "";
     }
 
-    LoopPlan plan_for(const Op* loop) {
-        if (!weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty())
+    LoopPlan plan_for(const Op* loop, bool has_only_sums) {
+        if (has_only_sums &&
+            !weigh_sums(Builder(module_, module_.new_block()), loop, activity_, effects_, uses_).empty())
             return LoopPlan::AtOnce;
         // A helper's forward sweep pushes, and a foreign call has effects, so neither can run a second time.
         bool has_calls = false;
@@ -131,6 +188,7 @@ Value* redirect(Value* value, const Op* loop, Cloner& cloner, const Builder& bui
 void apply(Module& module, const Choice& choice) {
     Block* body = choice.loop->body();
     choice.loop->plan = choice.plan;
+    for (Op* store : choice.outputs) store->is_dropped_on_replay = true;
     const std::vector<Op*> rest = std::exchange(body->ops, {});
     const Builder builder(module, body, choice.loop->origin);
     builder.emit(Opcode::Rewind, {});

@@ -137,7 +137,7 @@ std::vector<Op*> choose(Module& module, const Goal& goal, const std::set<const O
                 op->note +=
                     "; snapshots would not save enough to pay for running each step twice, but --memory asks for them";
         } else if (state.obstacle) {
-            const std::string reason = at_line(state.obstacle->origin) + state.obstacle->reason;
+            const std::string reason = state.obstacle->text();
             op->note += "; no snapshots, because " + reason;
             if (goal.memory && !op->origin->location->in_library)
                 module.warnings.emplace_back(ErrorCode::OverBudget,

@@ -11,14 +11,13 @@ namespace adjoin::autodiff {
 
 using namespace ir;
 
-/// Whether a loop keeps one record for each iteration, which reads best. A simple inner loop vectorises
-/// better with an array for each value, and so does any loop that may run in lanes.
+/// Whether a loop keeps one record for each iteration, which reads best. An innermost loop may run in
+/// lanes, which need an array for each value.
 static bool keeps_records(const Op* loop) {
     for (const Op* outer = loop; outer; outer = enclosing_loop(outer->parent))
         if (reverses_in_place(outer->plan)) return false;
     bool is_simple = true;
-    walk(loop->body(),
-         [&](const Op* op) { is_simple = is_simple && !op->is_loop() && !op->callee && !op->is(Opcode::Math); });
+    walk(loop->body(), [&](const Op* op) { is_simple = is_simple && !op->is_loop() && !op->callee; });
     return !is_simple;
 }
 

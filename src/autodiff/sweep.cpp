@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "analysis/dependences.h"
 #include "autodiff/partials.h"
 #include "ir/clone.h"
 #include "ir/names.h"
@@ -17,6 +18,16 @@ static Value* new_adjoint(const Builder& builder, const Value* value) {
     slot->hint = prefixed_name("d_", value);
     slot->op->zeroed = true;
     return slot;
+}
+
+/// For a sine, the cosine of the same angle if its block computes that too, and the other way round.
+static Value* companion_of(const Op* op, const analysis::Uses& uses) {
+    if (!op->is(Opcode::Math) || (op->math != MathFunction::sin && op->math != MathFunction::cos)) return nullptr;
+    const MathFunction other = op->math == MathFunction::sin ? MathFunction::cos : MathFunction::sin;
+    for (const analysis::Use& use : uses.of(op->operands[0]))
+        if (use.op && use.op->is(Opcode::Math) && use.op->math == other && use.block == op->parent)
+            return use.op->result();
+    return nullptr;
 }
 
 bool SweepContext::has_reverse(Op* op) const {
@@ -84,6 +95,9 @@ void Sweep::reverse_arithmetic(const Builder& builder, const Op* op) {
             return accumulate(
                 builder, operand,
                 builder.mul(module_.number(seed->type, 2), builder.binary(Opcode::Scale, seed, fetch(operand))));
+        } else if (Value* other = companion_of(op, uses_)) {
+            amount = builder.binary(Opcode::Scale, seed,
+                                    op->math == MathFunction::sin ? fetch(other) : builder.negate(fetch(other)));
         } else {
             amount = builder.binary(Opcode::Scale, seed, partial(builder, op, i, fetch));
         }
@@ -104,24 +118,11 @@ void Sweep::reverse_load(Builder& builder, const Op* op) {
         add();
 }
 
-/// For a store that completes `*p += x` or `*p -= x` with no other access between, the load of `*p`.
+/// For a store that completes `*p += x` or `*p -= x` and has the same adjoint as its load, that load.
 const Op* Sweep::accumulation(const Op* store) const {
-    const Op* sum = store->operands[1]->op;
-    if (!sum || !(sum->is(Opcode::Add) || sum->is(Opcode::Sub)) || sum->parent != store->parent ||
-        uses_.of(sum->result()).size() != 1)
-        return nullptr;
-    const Op* load = sum->operands[0]->defined_by(Opcode::Load);
-    if (!load || load->operands[0] != store->operands[0] || load->parent != store->parent ||
-        uses_.of(load->result()).size() != 1)
-        return nullptr;
-    if (!context_.shadows.adjoints.contains(load) ||
-        context_.shadows.adjoints.at(load).address != context_.shadows.adjoints.at(store).address)
-        return nullptr;
-    const std::vector<Op*>& ops = store->parent->ops;
-    const auto first = std::ranges::find(ops, load);
-    const bool is_alone = std::all_of(first, std::find(first, ops.end(), store),
-                                      [](const Op* between) { return info(between->code).effect <= Effect::Reads; });
-    return is_alone ? load : nullptr;
+    const Op* load = analysis::accumulated_load(store, uses_);
+    const auto& adjoints = context_.shadows.adjoints;
+    return adjoints.contains(load) && adjoints.at(load).address == adjoints.at(store).address ? load : nullptr;
 }
 
 void Sweep::reverse_store(const Builder& builder, const Op* op) {
@@ -236,6 +237,7 @@ void Sweep::reverse_independent(const Builder& builder, Op* loop) {
         for (Value* result : op->results) result->op = op;
     *std::ranges::find(loop->parent->ops, loop) = copy;
     loop->reverses = true;
+    walk(loop, [](Op* op) { op->is_notional = op->is_notional || op->is_dropped_on_replay; });
     builder.append(loop);
     for (Value*& init : loop->inits()) init = module_.zero(init->type);
     reverse_in_place(loop, seeds);

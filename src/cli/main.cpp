@@ -44,6 +44,8 @@ Options:
   -p BUILD_DIR  Take -I, -D and -std from BUILD_DIR/compile_commands.json.
   --strict-fp   Keep the order of sums and use no vector math: slower, but the
                 value is bit for bit the function's own.
+  --lanes N|off Run 2, 4, 8 or 16 iterations side by side wherever that is possible,
+                or none. The default follows the cost and the instruction set.
   --memory SIZE Keep time loops within a budget, such as 512M, by checkpoints.
   --fixed-point FILE:LINE
                 Differentiate the loop that starts there at its solution.

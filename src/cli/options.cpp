@@ -53,6 +53,13 @@ std::int64_t bytes_in(const std::string& size) {
     return static_cast<std::int64_t>(number << (10 * power));
 }
 
+int lanes_in(const std::string& text) {
+    for (const int count : {1, 2, 4, 8, 16})
+        if (text == std::to_string(count)) return count;
+    if (text != "off") misused("--lanes takes 2, 4, 8, 16 or off, not '" + text + "'");
+    return 1;
+}
+
 autodiff::LoopAt loop_at(const std::string& place) {
     const auto [file, line] = llvm::StringRef(place).rsplit(':');
     autodiff::LoopAt loop = {file.str()};
@@ -72,8 +79,8 @@ Given sort_words(const Words& words, const Words& own_options) {
     const auto is_among = [](const Words& options, const std::string& option) {
         return std::ranges::count(options, option) > 0;
     };
-    const Words shared = {"-f",          "-p",        "--wrt", "--emit", "--flags-file", "--memory", "--fixed-point",
-                          "--strict-fp", "--no-alias"};
+    const Words shared = {"-f",          "-p",         "--wrt",  "--emit", "--flags-file", "--memory", "--fixed-point",
+                          "--strict-fp", "--no-alias", "--lanes"};
     Given given;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
@@ -120,6 +127,8 @@ Options parse_options(const Words& words, const Words& own_options) {
     autodiff::Goal goal;
     goal.strict_fp = given.switches.contains("--strict-fp");
     goal.no_alias = given.switches.contains("--no-alias");
+    if (given.values.contains("--lanes")) goal.lanes = lanes_in(given.values["--lanes"]);
+    if (goal.strict_fp && goal.lanes > 1) misused("--strict-fp allows no lanes");
     if (given.values.contains("--memory")) goal.memory = bytes_in(given.values["--memory"]);
     std::ranges::transform(given.lists["--fixed-point"], std::back_inserter(goal.fixed_points), loop_at);
     for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second)

@@ -42,6 +42,10 @@ void simplify(const Job& job) {
     };
     if (optimize::type_allocations(job.module)) optimize::tidy(job.module);
     reuse_loads();
+    while (optimize::unroll_loops(job.module)) {
+        optimize::tidy(job.module);
+        reuse_loads();
+    }
     if (optimize::localize_statics(job.module)) reuse_loads();
     if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);
     if (optimize::use_accessors(job.module)) optimize::tidy(job.module);
@@ -50,6 +54,7 @@ void simplify(const Job& job) {
     constexpr int most_copies = 32;
     for (int round = 0; round < most_copies && optimize::share_copies(job.module); ++round) optimize::tidy(job.module);
     if (optimize::drop_final_releases(job.module)) optimize::tidy(job.module);
+    if (optimize::isolate_winners(job.module)) optimize::tidy(job.module);
 }
 
 void plan(const Job& job) {
@@ -69,7 +74,7 @@ void finish(const Job& job) {
 }
 
 void lanes(const Job& job) {
-    if (!job.goal.strict_fp) optimize::run_in_lanes(job.module);
+    if (!job.goal.strict_fp && job.goal.lanes != 1) optimize::run_in_lanes(job.module, job.goal.lanes);
 }
 
 constexpr std::array passes = {

@@ -11,7 +11,7 @@ void run_plan(const Words& words) {
     const Options options = parse_options(words, {});
     const front::Source source(options.request);
     for (const autodiff::Goal& goal : options.goals) {
-        const auto module = run_pipeline(source, goal, "tidy");
+        const auto module = run_pipeline(source, goal, "lanes");
         for (const ir::Warning& warning : module->warnings) std::cerr << warning.render();
         std::cout << emit::report(*module);
     }

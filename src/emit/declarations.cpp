@@ -47,6 +47,7 @@ Declarations::Declarations(const Module& module)
         functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
     find_const();
     lanes_ = names_.fresh("Lanes") == "Lanes" ? "Lanes" : "adjoin::Lanes";
+    wide_ = names_.fresh("Wide") == "Wide" ? "Wide" : "adjoin::Wide";
     const auto name_structs = [&](const Value* value) { declare(value->type); };
     for (const Function* function : module.functions) std::ranges::for_each(function->body->arguments, name_structs);
     walk(module, [&](const Op* op) { std::ranges::for_each(op->results, name_structs); });
@@ -60,16 +61,20 @@ const Parameter* Declarations::parameter(const Value* value) const {
                                                               body->arguments.begin())];
 }
 
-std::vector<std::string> Declarations::imports() const {
-    bool has_lanes = false;
+std::vector<std::string> Declarations::imports(const Function& function) const {
     std::set<const Type*> used;
-    walk(module_.entry.function->body, [&](const Op* op) {
-        has_lanes = has_lanes || op->in_lanes;
+    std::set<std::string> lanes;
+    walk(function.body, [&](const Op* op) {
         for (const Value* result : op->results)
-            for (const Type* type = result->type; type; type = type->element) used.insert(type);
+            for (const Type* type = result->type; type; type = type->element) {
+                if (&function == module_.entry.function) used.insert(type);
+                if (type->is(TypeKind::Lanes) && !op->is(Opcode::Present))
+                    lanes.insert(type->length == wide_lanes ? wide_ : lanes_);
+            }
     });
     std::vector<std::string> names;
-    if (has_lanes && lanes_ == "Lanes") names.emplace_back("adjoin::Lanes");
+    for (const std::string& name : lanes)
+        if (!name.starts_with("adjoin::")) names.push_back("adjoin::" + name);
     for (const Type* record : struct_order_)
         if (used.contains(record)) names.push_back(detail_ + "::" + structs_.at(record).name);
     return names;
@@ -121,7 +126,10 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
                                               std::to_string(type->length) + "]");
         }
         case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
-        case TypeKind::Lanes: return join(lanes_ + "<" + declare(type->element) + ">", declarator);
+        case TypeKind::Lanes:
+            return join((type->length == wide_lanes ? wide_ : lanes_) + "<" + declare(type->element) +
+                            (type->length > 0 ? ", " + std::to_string(type->length) : "") + ">",
+                        declarator);
         case TypeKind::Record:
             return join(!type->is_kept     ? struct_for(type).name
                         : type->is_private ? alias_for(type)

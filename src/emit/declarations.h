@@ -19,7 +19,7 @@ public:
     /// The namespace that holds helpers and structs.
     const std::string& detail() const { return detail_; }
     /// The using-declarations with which the entry begins.
-    std::vector<std::string> imports() const;
+    std::vector<std::string> imports(const ir::Function& function) const;
     const Names& names() const { return names_; }
     const std::string& name_of(const ir::Function* function) const { return functions_.at(function); }
     bool needs_arena(const ir::Function* function) const { return with_arena_.contains(function); }
@@ -61,7 +61,7 @@ private:
     const ir::Module& module_;
     Names names_;
     std::string detail_;
-    std::string lanes_;
+    std::string lanes_, wide_;
     std::map<const ir::Function*, std::string> functions_;
     std::set<const ir::Function*> with_arena_;
     std::unordered_set<const ir::Value*> const_;

@@ -69,6 +69,14 @@ std::string comma_separated(const std::vector<Text>& items) {
     return list;
 }
 
+std::string width_of(const Type* lanes) {
+    return lanes->length == wide_lanes ? "adjoin::wide" : std::to_string(lanes->length);
+}
+
+std::string with_width(const std::string& function, const Type* lanes) {
+    return lanes->length == 0 ? function : function + "<" + width_of(lanes) + ">";
+}
+
 Text Expressions::literal(const Value* constant) {
     const Type* type = constant->type;
     const std::string spelled = declarations_.declare(type);
@@ -244,10 +252,13 @@ Text Expressions::lanes_operation(const Op* op) {
     }
     std::vector<Text> arguments;
     for (const Value* operand : op->operands) {
-        const bool is_offset = !arguments.empty() && operand->type->lane()->is_int() && !op->is(Opcode::Present);
+        const bool is_offset = !arguments.empty() && operand->type->lane()->is_int() && !op->is(Opcode::Winner);
         arguments.push_back(is_offset ? loose(operand) : exact(operand));
     }
-    return {call("adjoin::" + std::string(info(op->code).text), arguments)};
+    if (op->in_bytes) arguments[1] = {call("adjoin::Bytes", {arguments[1]})};
+    const std::string name = "adjoin::" + std::string(info(op->code).text);
+    return {
+        call(op->is(Opcode::Splat) || op->is(Opcode::Ramp) ? with_width(name, op->result()->type) : name, arguments)};
 }
 
 Text Expressions::enclosing(const Op* op) {

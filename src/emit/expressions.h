@@ -33,6 +33,10 @@ inline std::string call(const std::string& function, const std::vector<Text>& ar
     return function + "(" + comma_separated(arguments) + ")";
 }
 
+/// The template argument for lanes that are not one register wide, and a function's name with it if it needs it.
+std::string width_of(const ir::Type* lanes);
+std::string with_width(const std::string& function, const ir::Type* lanes);
+
 class Expressions {
 public:
     Expressions(Declarations& declarations, const Variables& variables)

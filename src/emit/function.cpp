@@ -27,8 +27,7 @@ public:
         const bool is_entry = &function_ == declarations_.module().entry.function;
         const std::string signature = is_entry ? entry_signature() : helper_signature();
         lines_.open("");
-        if (is_entry)
-            for (const std::string& name : declarations_.imports()) lines_.statement("using " + name);
+        for (const std::string& name : declarations_.imports(function_)) lines_.statement("using " + name);
         if (is_entry && declarations_.needs_arena(&function_)) lines_.statement("adjoin::Arena " + arena_);
         statements(function_.body);
         std::vector<Text> results;
@@ -123,7 +122,7 @@ private:
     void statements(const Block* block) {
         const Op* previous = nullptr;
         for (Op* op : block->ops) {
-            if (op->results.size() == 1 && variables_.is_inlined(op->result())) continue;
+            if (op->is(Opcode::Present) || (op->results.size() == 1 && variables_.is_inlined(op->result()))) continue;
             const bool starts_a_run = !previous || !previous->regions.empty() || previous->reverses != op->reverses ||
                                       user_function(previous) != user_function(op);
             const bool repeats_its_owner = !previous && block->owner &&
@@ -151,11 +150,7 @@ private:
             const Type* type = op->result()->type->element;
             return lines_.statement(declarations_.declare_storage(type, introduce(op->result())) + "{}");
         }
-        if (op->is(Opcode::OpenSums)) {
-            const std::string base = expressions_.writable(op->operands[0]).code;
-            return lines_.statement("adjoin::LaneSums<" + declarations_.declare(op->operands[0]->type->element) + "> " +
-                                    introduce(op->result()) + "(" + base + ")");
-        }
+        if (op->is(Opcode::OpenSums) || op->is(Opcode::OpenNearby)) return write_sums(op);
         if (op->results.empty()) return lines_.statement(action(op));
         if (effect > Effect::Reads)
             return variables_.is_used(op->result()) ? define(op->result(), acquisition(op))
@@ -164,6 +159,17 @@ private:
         if (!expressions_.has_name(variable)) return define(op->result(), expressions_.computation(op).code);
         lines_.statement(expressions_.assignment(expressions_.name_of(op->result()), op,
                                                  [&](const Value* value) { return variables_.of(value) == variable; }));
+    }
+
+    void write_sums(const Op* op) {
+        const Type* lanes = op->result()->type->element;
+        std::vector<Text> parameters = {{declarations_.declare(lanes->element)}};
+        if (op->is(Opcode::OpenNearby)) parameters.push_back({std::to_string(op->field)});
+        if (lanes->length != 0) parameters.push_back({width_of(lanes)});
+        const std::string type = "<" + comma_separated(parameters) + "> ";
+        if (op->is(Opcode::OpenNearby)) return lines_.statement("adjoin::NearbySums" + type + introduce(op->result()));
+        const std::string base = expressions_.writable(op->operands[0]).code;
+        lines_.statement("adjoin::LaneSums" + type + introduce(op->result()) + "(" + base + ")");
     }
 
     /// The call that gets a value from the arena.
@@ -209,6 +215,7 @@ private:
                 arguments.push_back(operand->type->is(TypeKind::Lanes) || op->text.ends_with("log")
                                         ? expressions_.exact(operand)
                                         : expressions_.writable(operand));
+        if (op->in_bytes) arguments[1] = {call("adjoin::Bytes", {arguments[1]})};
         switch (op->code) {
             case Opcode::Store: return store(op);
             case Opcode::AddTo: return expressions_.addition(expressions_.writable_place(in[0]).code, in[1]);
@@ -223,11 +230,14 @@ private:
             case Opcode::VectorSetSize: return call("adjoin::set_size", {vector(0), expressions_.loose(in[1])});
             case Opcode::VectorSwap: return vector(0).at(Binding::Postfix) + ".swap(" + vector(1).code + ")";
             case Opcode::VectorRelease: return call("adjoin::release", {vector(0)});
+            case Opcode::AddNearby:
             case Opcode::AddToSums:
                 return call(arguments.front().code + ".add", {arguments.begin() + 1, arguments.end()});
             case Opcode::CloseSums: return arguments.front().code + ".close()";
             case Opcode::CheckIndex:
             case Opcode::ScatterAdd:
+            case Opcode::Scatter:
+            case Opcode::StoreStrided:
             case Opcode::AddStrided: return call("adjoin::" + std::string(info(op->code).text), arguments);
             default: throw std::logic_error("no statement for " + std::string(info(op->code).text));
         }
@@ -273,6 +283,17 @@ private:
         if (std::ranges::none_of(op->results, [&](const Value* result) { return variables_.is_used(result); }))
             return lines_.statement(code);
         if (op->results.size() == 1) return define(op->result(), code);
+        // A lambda cannot use a structured binding.
+        bool has_lambdas = false;
+        walk(op->parent, [&](const Op* each) { has_lambdas = has_lambdas || each->in_lanes; });
+        if (has_lambdas) {
+            const std::string all = names_.fresh("results");
+            lines_.statement("const auto " + all + " = " + code);
+            for (std::size_t i = 0; i < op->results.size(); ++i)
+                if (variables_.is_used(op->results[i]))
+                    define(op->results[i], "std::get<" + std::to_string(i) + ">(" + all + ")");
+            return;
+        }
         std::vector<Text> parts;
         for (const Value* result : op->results) parts.push_back({introduce(result)});
         lines_.statement("const auto [" + comma_separated(parts) + "] = " + code);
@@ -362,13 +383,30 @@ private:
         const std::string start = "for (" + declarations_.declare(loop->index(), i) + " = ";
         if (!loop->descending)
             return start + expressions_.loose(low).code + "; " + i + " < " +
-                   expressions_.loose(high).at(Binding::Additive) + "; " +
-                   (loop->in_lanes ? i + " += adjoin::lane_count" : "++" + i) + ")";
+                   expressions_.loose(high).at(Binding::Additive) + "; ++" + i + ")";
         const std::string last = expressions_.loose(low).at(Binding::Additive);
         if (!low->type->is_signed) return start + expressions_.loose(high).code + "; " + i + "-- > " + last + ";)";
         const std::string first = high->is_constant() ? std::to_string(high->integer - 1)
                                                       : expressions_.exact(high).at(Binding::Additive) + " - 1";
         return start + first + "; " + i + " >= " + last + "; --" + i + ")";
+    }
+
+    std::string lanes_head(const Op* loop) {
+        const Op* present = *std::ranges::find(loop->body()->ops, Opcode::Present, &Op::code);
+        std::vector<Text> arguments = {expressions_.exact(loop->operands[0]), expressions_.exact(loop->operands[1])};
+        if (!present->operands[0]->is_constant())
+            arguments.push_back(
+                {expressions_.exact(present->operands[0]).code +
+                 " ? adjoin::Order::any : adjoin::Order::" + (loop->descending ? "descending" : "ascending")});
+        const auto unless_used = [&](const Value* value) {
+            return std::string(variables_.is_used(value) ? "" : "[[maybe_unused]] ");
+        };
+        arguments.push_back(
+            {"[&](" + unless_used(loop->index()) + declarations_.declare(loop->index(), introduce(loop->index()))});
+        arguments.push_back(
+            {unless_used(present->result()) + "auto " + introduce(present->result()) + ") ADJOIN_BODY"});
+        return with_width(loop->is_light ? "adjoin::for_light_lanes" : "adjoin::for_lanes", present->result()->type) +
+               "(" + comma_separated(arguments);
     }
 
     void write_loop(Op* loop) {
@@ -378,7 +416,7 @@ private:
         std::vector<Move> moves = moves_at_end(loop, loop->body());
         names_.open_scope();
         if (loop->is(Opcode::For)) {
-            lines_.open(for_head(loop));
+            lines_.open(loop->in_lanes ? lanes_head(loop) : for_head(loop));
         } else {
             const std::string running = names_.fresh("running");
             moves.push_back({running, nullptr, loop->body()->yields.front()});
@@ -386,7 +424,7 @@ private:
                         ";)");
         }
         write_region(loop->body(), moves);
-        lines_.close();
+        lines_.close(loop->in_lanes ? ");" : "");
         names_.close_scope();
     }
 

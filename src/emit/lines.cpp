@@ -55,9 +55,9 @@ void Lines::reopen(const std::string& head) {
     open("} " + head);
 }
 
-void Lines::close() {
+void Lines::close(const std::string& tail) {
     indent_ -= step;
-    add("}");
+    add("}" + tail);
 }
 
 }  // namespace adjoin::emit

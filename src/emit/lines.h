@@ -13,7 +13,7 @@ public:
     void open(const std::string& head);
     /// Writes `} head {`.
     void reopen(const std::string& head);
-    void close();
+    void close(const std::string& tail = "");
     const std::string& text() const { return text_; }
 
 private:

@@ -73,6 +73,14 @@ std::string describe_loop(const Op* loop) {
     }
 }
 
+std::string describe_lanes(const Op* op) {
+    if (!op->is_loop() || op->origin->location->in_library || (!op->in_lanes && op->lanes_note.empty())) return "";
+    // The loop that takes steps back is not the user's.
+    if (op->reverses && op->plan == LoopPlan::Snapshots) return "";
+    const std::string sweep = op->reverses ? "loop: in reverse, " : "loop: ";
+    return sweep + (op->in_lanes ? "runs in lanes" : "no lanes, because " + op->lanes_note);
+}
+
 std::string describe(const Module& module, const Function* function, const Op* op) {
     const auto bytes = [&](const Type* type, const Value* count) { return amount(module, function, op, type, count); };
     const auto named = [](const Value* value) {
@@ -109,6 +117,7 @@ std::string report(const Module& module) {
         walk(function->body,
              [&](const Op* op) { add(op->source ? op->source : op->origin, describe(module, function, op)); });
     for (const Remark& remark : module.remarks) add(remark.origin, remark.text);
+    walk(module, [&](const Op* op) { add(op->origin, describe_lanes(op)); });
     std::string text =
         module.entry.function->name + (lines.empty() ? " keeps nothing beyond its local variables.\n" : ":\n");
     for (const auto& [file, line, is_detail, what] : lines)

@@ -82,7 +82,8 @@ bool Variables::can_inline(const Op* op) const {
 void Variables::add_operand_sites(const Op* op) {
     for (std::size_t i = 0; i < op->operands.size(); ++i) {
         Site site = {op->parent, ops_.at(op).start};
-        if (op->is(Opcode::For) && i == (op->descending ? 0U : 1U)) site = {op->parent, ops_.at(op).end, true};
+        if (op->is(Opcode::For) && !op->in_lanes && i == (op->descending ? 0U : 1U))
+            site = {op->parent, ops_.at(op).end, true};
         site.assigns = op->is_loop() && i >= op->operands.size() - op->results.size();
         site.is_foreign = op->is(Opcode::Foreign) && op->runs_user_code;
         sites_[op->operands[i]].push_back(site);

@@ -30,7 +30,8 @@ Value* Builder::binary(Opcode code, Value* a, Value* b) const {
     if (code == Opcode::Distance) return compute(code, {a, b}, module.types.offset_type());
     if (!is_comparison(code)) return compute(code, {a, b}, a->type);
     const Type* truth = module.types.boolean();
-    return compute(code, {a, b}, a->type->is(TypeKind::Lanes) ? module.types.lanes(truth) : truth);
+    return compute(code, {a, b},
+                   a->type->is(TypeKind::Lanes) ? module.types.lanes(truth, static_cast<int>(a->type->length)) : truth);
 }
 
 Value* Builder::offset(Value* a, std::int64_t amount) const {

@@ -136,13 +136,18 @@ struct Op {
     /// For an `alloc`, the number of its pool; for a `free`, not 0 if it meets one. See Note [Pools].
     int pool = 0;
     bool descending = false;
-    /// A `for` advances by the number of lanes.
+    /// A `for` advances by the number of lanes. If it is light, the iterations that are left over run one at a time.
     bool in_lanes = false;
+    bool is_light = false;
+    /// The stride of an access or a `ramp` is in bytes.
+    bool in_bytes = false;
     /// The operation belongs to the reverse sweep.
     bool reverses = false;
     LoopPlan plan = LoopPlan::Store;
     /// For `adjoin plan`: why a loop has its plan, or what a residual is and where it comes from.
     std::string note;
+    /// Why a loop has no lanes.
+    std::string lanes_note;
     const Origin* source = nullptr;
 
     bool is(Opcode other) const { return code == other; }

@@ -88,15 +88,22 @@ enum class Effect : std::uint8_t {
     X(CellToWrite, "cell_to_write", 2, Writes) \
     X(Splat, "splat", 1, None) \
     X(Ramp, "ramp", 2, None) /* first + lane * stride */ \
-    X(Present, "present", 2, None) /* the lanes for which first + lane < end */ \
+    X(Present, "present", 1, Writes) /* the lanes that run; one at a time unless its operand holds */ \
+    X(Pitch, "pitch", 1, None) /* the size of what a pointer points to */ \
+    X(Apart, "apart", 7, None) /* two stripes and a count: see analysis/dependences.h */ \
+    X(Winner, "winner", 5, None) /* keys, indices, none, seeks least, last wins ties */ \
     X(Any, "any", 1, None) \
     X(Total, "total", 1, None) \
     X(Gather, "gather", 2, Reads) /* addresses, mask */ \
     X(LoadStrided, "load_strided", 3, Reads) /* first address, stride, mask */ \
     X(ScatterAdd, "scatter_add", 3, Writes) /* addresses, values, mask */ \
+    X(Scatter, "scatter", 3, Writes) \
+    X(StoreStrided, "store_strided", 4, Writes) \
     X(AddStrided, "add_strided", 4, Writes) /* first address, stride, values, mask */ \
     X(OpenSums, "open_sums", 1, Writes) /* per-lane sums for the adjoints from an address on */ \
     X(AddToSums, "add_to_sums", 4, Writes) /* sums, address, values, mask */ \
+    X(OpenNearby, "open_nearby", 0, Writes) /* sums for as many neighbouring elements as its field says */ \
+    X(AddNearby, "add_nearby", -1, Writes) /* sums, first address, mask, values for each element */ \
     X(CloseSums, "close_sums", 1, Writes)
 // clang-format on
 

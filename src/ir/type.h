@@ -82,6 +82,9 @@ struct Type {
     const Type* lane() const { return kind == TypeKind::Lanes ? element : this; }
 };
 
+/// The width of lanes that take two registers, where that is faster.
+inline constexpr int wide_lanes = -1;
+
 class Types {
 public:
     int pointer_bits = 64;
@@ -100,7 +103,8 @@ public:
     const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
     const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }
     const Type* vector(const Type* of) { return derived(TypeKind::Vector, of, 0); }
-    const Type* lanes(const Type* of) { return derived(TypeKind::Lanes, of, 0); }
+    /// A width of 0 is that of a register.
+    const Type* lanes(const Type* of, int width) { return derived(TypeKind::Lanes, of, width); }
     /// A new record or opaque type, which the caller fills in.
     Type* declare(TypeKind kind, const std::string& name);
 

@@ -41,7 +41,11 @@ bool type_allocations(ir::Module& module);
 bool use_accessors(ir::Module& module);
 /// Makes a function's static workspace a local, or throws ir::Error.
 bool localize_statics(ir::Module& module);
-/// Runs the iterations of reversed-at-once and replayed loops several at a time.
-void run_in_lanes(ir::Module& module);
+/// Writes out the tiny loops that are inside others.
+bool unroll_loops(ir::Module& module);
+/// Has each search compute its winner again, so that only that iteration has a derivative.
+bool isolate_winners(ir::Module& module);
+/// Runs independent iterations several at a time: `width` of them, or as many as pays if that is 0.
+void run_in_lanes(ir::Module& module, int width);
 
 }  // namespace adjoin::optimize

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cmath>
+#include <limits>
 
 #include "../math.hpp"
 #include "values.hpp"
@@ -16,82 +17,146 @@
 
 // The x86-64 vector function ABI names a function by instruction set and width.
 #if ADJOIN_LANE_COUNT == 8
-#define ADJOIN_VECTOR_ABI "_ZGVeN8v_"
+#define ADJOIN_VECTOR_ABI "_ZGVeN8"
 #elif ADJOIN_LANE_COUNT == 4 && defined(__AVX2__)
-#define ADJOIN_VECTOR_ABI "_ZGVdN4v_"
+#define ADJOIN_VECTOR_ABI "_ZGVdN4"
 #elif ADJOIN_LANE_COUNT == 4
-#define ADJOIN_VECTOR_ABI "_ZGVcN4v_"
+#define ADJOIN_VECTOR_ABI "_ZGVcN4"
 #else
-#define ADJOIN_VECTOR_ABI "_ZGVbN2v_"
+#define ADJOIN_VECTOR_ABI "_ZGVbN2"
 #endif
 
 namespace adjoin {
 inline namespace ADJOIN_LANES {
 
-template <class T>
-inline Lanes<T> scale(Lanes<T> adjoint, Lanes<T> partial) {
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> scale(Lanes<T, N> adjoint, Lanes<T, N> partial) {
+    using Part = typename Lanes<T, N>::Part;
+    return Lanes<T, N>::from_parts([&](int part) ADJOIN_BODY -> Part {
+        const Part a = adjoint.raw[part];
+        const Part b = partial.raw[part];
 #if ADJOIN_LANE_COUNT == 8
-    // Compilers do not find the chain of mask registers by themselves.
-    if constexpr (std::is_same_v<T, double>) {
-        const __mmask8 matters = _mm512_cmp_pd_mask(adjoint.raw, Register<T>{}, _CMP_NEQ_UQ);
-        const __mmask8 both = _mm512_mask_cmp_pd_mask(matters, partial.raw, Register<T>{}, _CMP_NEQ_UQ);
-        return Lanes<T>::from(_mm512_maskz_mul_pd(both, adjoint.raw, partial.raw));
-    }
+        // Compilers do not find the chain of mask registers by themselves.
+        if constexpr (sizeof(Part) == sizeof(__m512d))
+            return _mm512_maskz_mul_pd(
+                _mm512_mask_cmp_pd_mask(_mm512_cmp_pd_mask(a, Part{}, _CMP_NEQ_UQ), b, Part{}, _CMP_NEQ_UQ), a, b);
 #endif
-    const Register<T> product = adjoint.raw * partial.raw;
-    return Lanes<T>::from(((adjoint.raw != 0) & (partial.raw != 0)) ? product : Register<T>{});
+        const Part product = a * b;
+#if ADJOIN_SCALE == 1
+        return product;
+#elif ADJOIN_SCALE == 2
+        if (ADJOIN_LIKELY((sign_bits<Lanes<T, N>::width>(product != product) == 0))) return product;
+#endif
+        return ((a != 0) & (b != 0)) ? product : Part{};
+    });
 }
 
-template <class T>
-inline Lanes<T> sign(Lanes<T> x) {
-    return select(x > T(0), Lanes<T>(1), select(x < T(0), Lanes<T>(-1), x));
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> sign(Lanes<T, N> x) {
+    return select(x > T(0), Lanes<T, N>(1), select(x < T(0), Lanes<T, N>(-1), x));
 }
 
-template <class T>
-inline Lanes<T> digamma(Lanes<T> x) {
-    return Lanes<T>::generate([&](int lane) { return adjoin::digamma(x[lane]); });
+template <class T, int N>
+inline Lanes<T, N> digamma(Lanes<T, N> x) {
+    return Lanes<T, N>::generate([&](int lane) { return adjoin::digamma(x[lane]); });
 }
 
-template <class T>
-inline Lanes<T> shift(Lanes<T> x, Lanes<T> power) {
-    return Lanes<T>::generate([&](int lane) { return adjoin::shift(x[lane], power[lane]); });
+template <class T, int N>
+inline Lanes<T, N> shift(Lanes<T, N> x, Lanes<T, N> power) {
+    return Lanes<T, N>::generate([&](int lane) { return adjoin::shift(x[lane], power[lane]); });
 }
 
-#define ADJOIN_EACH_LANE(name)                                                                  \
-    template <class T, class... More>                                                           \
-    inline Lanes<T> name(Lanes<T> x, More... more) {                                            \
-        return Lanes<T>::generate([&](int lane) { return std::name(x[lane], more[lane]...); }); \
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> fabs(Lanes<T, N> x) {
+    // Subtracting from zero also turns -0.0 into 0.0.
+    return select(x <= T(0), T(0) - x, x);
+}
+
+// NOLINTBEGIN(misc-redundant-expression): they test for NaN.
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> fmin(Lanes<T, N> a, Lanes<T, N> b) {
+    return select((b < a) | (a != a), b, a);
+}
+
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> fmax(Lanes<T, N> a, Lanes<T, N> b) {
+    return select((b > a) | (a != a), b, a);
+}
+// NOLINTEND(misc-redundant-expression)
+
+#define ADJOIN_EACH_LANE(name)                                                                     \
+    template <class T, int N, class... More>                                                       \
+    inline Lanes<T, N> name(Lanes<T, N> x, More... more) {                                         \
+        return Lanes<T, N>::generate([&](int lane) { return std::name(x[lane], more[lane]...); }); \
     }
 
-// A float is computed as a double, which is at least as exact.
-#define ADJOIN_FROM_LIBMVEC(name)                                                                     \
-    Register<double> libmvec_##name(Register<double>) noexcept __asm__(ADJOIN_VECTOR_ABI #name)       \
-        __attribute__((const));                                                                       \
-    inline Lanes<double> name(Lanes<double> x) { return Lanes<double>::from(libmvec_##name(x.raw)); } \
-    inline Lanes<float> name(Lanes<float> x) { return convert<float>(name(convert<double>(x))); }
+// `vector_##name` takes whole registers of doubles. A float is computed as a double, which is at least as exact.
+#define ADJOIN_EACH_REGISTER(name)                                                                                     \
+    template <class T, int N, class... More>                                                                           \
+    ADJOIN_INLINE Lanes<T, N> name(Lanes<T, N> x, More... more) {                                                      \
+        if constexpr (N < lane_count)                                                                                  \
+            return Lanes<T, N>::generate([&](int lane) { return std::name(x[lane], more[lane]...); });                 \
+        else if constexpr (std::is_same_v<T, float>)                                                                   \
+            return convert<float>(name(convert<double>(x), convert<double>(more)...));                                 \
+        else                                                                                                           \
+            return Lanes<T, N>::from_parts([&](int part)                                                               \
+                                               ADJOIN_BODY { return vector_##name(x.raw[part], more.raw[part]...); }); \
+    }
+
+using Doubles = Register<double, lane_count>;
+
+#define ADJOIN_FROM_LIBMVEC(name, signature, ...)                                                                  \
+    Doubles vector_##name(__VA_ARGS__) noexcept __asm__(ADJOIN_VECTOR_ABI signature #name) __attribute__((const)); \
+    ADJOIN_EACH_REGISTER(name)
+#define ADJOIN_UNARY(name) ADJOIN_FROM_LIBMVEC(name, "v_", Doubles)
+#define ADJOIN_BINARY(name) ADJOIN_FROM_LIBMVEC(name, "vv_", Doubles, Doubles)
+
+#if ADJOIN_VECTORS && defined(__SSE2__)
+ADJOIN_INLINE Doubles vector_sqrt(Doubles x) {
+#if ADJOIN_LANE_COUNT == 8
+    return _mm512_maskz_sqrt_pd(0xFF, x);
+#elif ADJOIN_LANE_COUNT == 4
+    return _mm256_sqrt_pd(x);
+#else
+    return _mm_sqrt_pd(x);
+#endif
+}
+ADJOIN_EACH_REGISTER(sqrt)
+#else
+ADJOIN_EACH_LANE(sqrt)
+#endif
 
 // clang-format off
-ADJOIN_EACH_LANE(sqrt) ADJOIN_EACH_LANE(cbrt) ADJOIN_EACH_LANE(exp) ADJOIN_EACH_LANE(exp2) ADJOIN_EACH_LANE(expm1)
-ADJOIN_EACH_LANE(log) ADJOIN_EACH_LANE(log2) ADJOIN_EACH_LANE(log10) ADJOIN_EACH_LANE(log1p) ADJOIN_EACH_LANE(sin)
-ADJOIN_EACH_LANE(cos) ADJOIN_EACH_LANE(tan) ADJOIN_EACH_LANE(asin) ADJOIN_EACH_LANE(acos) ADJOIN_EACH_LANE(atan)
-ADJOIN_EACH_LANE(sinh) ADJOIN_EACH_LANE(cosh) ADJOIN_EACH_LANE(tanh) ADJOIN_EACH_LANE(asinh) ADJOIN_EACH_LANE(acosh)
-ADJOIN_EACH_LANE(atanh) ADJOIN_EACH_LANE(erf) ADJOIN_EACH_LANE(erfc) ADJOIN_EACH_LANE(lgamma) ADJOIN_EACH_LANE(tgamma)
-ADJOIN_EACH_LANE(fabs) ADJOIN_EACH_LANE(floor) ADJOIN_EACH_LANE(ceil) ADJOIN_EACH_LANE(trunc) ADJOIN_EACH_LANE(round)
-ADJOIN_EACH_LANE(rint) ADJOIN_EACH_LANE(nearbyint) ADJOIN_EACH_LANE(logb) ADJOIN_EACH_LANE(pow) ADJOIN_EACH_LANE(atan2)
-ADJOIN_EACH_LANE(hypot) ADJOIN_EACH_LANE(fmin) ADJOIN_EACH_LANE(fmax) ADJOIN_EACH_LANE(fdim) ADJOIN_EACH_LANE(fmod)
-ADJOIN_EACH_LANE(remainder) ADJOIN_EACH_LANE(copysign) ADJOIN_EACH_LANE(nextafter) ADJOIN_EACH_LANE(fma)
+ADJOIN_EACH_LANE(lgamma) ADJOIN_EACH_LANE(tgamma) ADJOIN_EACH_LANE(floor) ADJOIN_EACH_LANE(ceil) ADJOIN_EACH_LANE(trunc)
+ADJOIN_EACH_LANE(round) ADJOIN_EACH_LANE(rint) ADJOIN_EACH_LANE(nearbyint) ADJOIN_EACH_LANE(logb) ADJOIN_EACH_LANE(fdim)
+ADJOIN_EACH_LANE(fmod) ADJOIN_EACH_LANE(remainder) ADJOIN_EACH_LANE(copysign) ADJOIN_EACH_LANE(nextafter)
+ADJOIN_EACH_LANE(fma)
+
+#define ADJOIN_SINCE_22(unary, binary) unary(exp) unary(log) unary(sin) unary(cos) binary(pow)
+#define ADJOIN_SINCE_35(unary, binary) \
+    unary(cbrt) unary(exp2) unary(expm1) unary(log2) unary(log10) unary(log1p) unary(tan) unary(asin) unary(acos) \
+    unary(atan) unary(sinh) unary(cosh) unary(tanh) unary(asinh) unary(acosh) unary(atanh) unary(erf) unary(erfc) \
+    binary(atan2) binary(hypot)
 
 #if ADJOIN_LIBMVEC_MINOR >= 22
-ADJOIN_FROM_LIBMVEC(exp) ADJOIN_FROM_LIBMVEC(log) ADJOIN_FROM_LIBMVEC(sin) ADJOIN_FROM_LIBMVEC(cos)
+ADJOIN_SINCE_22(ADJOIN_UNARY, ADJOIN_BINARY)
+#else
+ADJOIN_SINCE_22(ADJOIN_EACH_LANE, ADJOIN_EACH_LANE)
 #endif
 #if ADJOIN_LIBMVEC_MINOR >= 35
-ADJOIN_FROM_LIBMVEC(tanh) ADJOIN_FROM_LIBMVEC(log1p) ADJOIN_FROM_LIBMVEC(expm1) ADJOIN_FROM_LIBMVEC(erf)
-ADJOIN_FROM_LIBMVEC(erfc) ADJOIN_FROM_LIBMVEC(atan)
+ADJOIN_SINCE_35(ADJOIN_UNARY, ADJOIN_BINARY)
+#else
+ADJOIN_SINCE_35(ADJOIN_EACH_LANE, ADJOIN_EACH_LANE)
 #endif
 // clang-format on
 
 #undef ADJOIN_EACH_LANE
+#undef ADJOIN_EACH_REGISTER
 #undef ADJOIN_FROM_LIBMVEC
+#undef ADJOIN_UNARY
+#undef ADJOIN_BINARY
+#undef ADJOIN_SINCE_22
+#undef ADJOIN_SINCE_35
 
 }  // namespace ADJOIN_LANES
 }  // namespace adjoin

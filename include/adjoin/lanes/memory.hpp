@@ -1,62 +1,151 @@
-// Reads and additions for several lanes. No lane outside the mask touches memory.
+// Reads, writes and additions for several lanes. No lane outside the mask touches memory.
 #pragma once
 
 #include <cstddef>
 #include <cstring>
 
-#include "../hints.hpp"
 #include "values.hpp"
 
 namespace adjoin {
 inline namespace ADJOIN_LANES {
 
-template <class T, class Offset>
-inline Lanes<T*> index(Lanes<T*> pointers, Lanes<Offset> offsets) {
-    return Lanes<T*>::from(pointers.raw + convert<std::uintptr_t>(offsets).raw * sizeof(T));
+/// A stride in bytes, as from one object's field to the next one's. Any other stride counts elements.
+enum class Bytes : std::ptrdiff_t {};
+
+template <class T>
+ADJOIN_INLINE std::ptrdiff_t pitch(const T* /*element*/) {
+    return sizeof(T);
 }
 
 template <class T>
-inline Lanes<T*> index(Lanes<T*> pointers, std::ptrdiff_t offset) {
-    return index(pointers, splat(offset));
+ADJOIN_INLINE std::ptrdiff_t in_bytes(const T* /*element*/, Bytes stride) {
+    return static_cast<std::ptrdiff_t>(stride);
+}
+
+template <class T>
+ADJOIN_INLINE std::ptrdiff_t in_bytes(const T* element, std::ptrdiff_t stride) {
+    return stride * pitch(element);
+}
+
+template <int N = lane_count, class T>
+ADJOIN_INLINE auto ramp(T* first, Bytes stride) {
+    auto result = splat<N>(first);
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane)
+        result.raw[lane] += static_cast<std::uintptr_t>(lane) * static_cast<std::uintptr_t>(stride);
+    return result;
+}
+
+template <class T, class Offset, int N>
+ADJOIN_INLINE Lanes<T*, N> index(Lanes<T*, N> pointers, Lanes<Offset, N> offsets) {
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane) pointers.raw[lane] += static_cast<std::uintptr_t>(offsets[lane]) * sizeof(T);
+    return pointers;
+}
+
+template <class T, int N>
+ADJOIN_INLINE Lanes<T*, N> index(Lanes<T*, N> pointers, std::ptrdiff_t offset) {
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane) pointers.raw[lane] += static_cast<std::uintptr_t>(offset) * sizeof(T);
+    return pointers;
+}
+
+/// Each lane's own number in the element that it asks for.
+template <class T, class Offset, int N>
+ADJOIN_INLINE Lanes<T*, N> index(Lanes<T, N>* array, Lanes<Offset, N> offsets) {
+    Lanes<T*, N> pointers = ramp<N>(static_cast<T*>(static_cast<void*>(array)), 1);
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane)
+        pointers.raw[lane] += static_cast<std::uintptr_t>(offsets[lane]) * sizeof(*array);
+    return pointers;
 }
 
 /// The same part of each object; `part` gives its address for one of them.
-template <class Result, class T, class Part>
-inline Lanes<Result> step(Lanes<T*> pointers, const Part& part) {
+template <class Result, class T, int N, class Part>
+ADJOIN_INLINE Lanes<Result, N> step(Lanes<T*, N> pointers, const Part& part) {
     // Lanes outside the mask may hold any address, so the offset is measured on storage of our own.
     alignas(T) static unsigned char sample[sizeof(T)];
     T* whole = static_cast<T*>(static_cast<void*>(sample));
-    return Lanes<Result>::from(
-        pointers.raw + (reinterpret_cast<std::uintptr_t>(part(whole)) - reinterpret_cast<std::uintptr_t>(whole)));
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(part(whole)) - reinterpret_cast<std::uintptr_t>(whole);
+    return Lanes<Result, N>::from_parts([&](int lane) ADJOIN_BODY { return pointers.raw[lane] + offset; });
 }
 
-template <class T>
-inline Lanes<T> gather(Lanes<T*> pointers, Mask mask) {
-    if (all(mask)) return Lanes<T>::generate([&](int lane) { return *pointers[lane]; });
-    return Lanes<T>::generate([&](int lane) { return mask[lane] ? *pointers[lane] : T(); });
-}
-
-template <class T>
-inline Lanes<T> load_strided(const T* first, std::ptrdiff_t stride, Mask mask) {
-    if (!ADJOIN_LIKELY(all(mask))) return gather(ramp(first, stride), mask);
-    return Lanes<T>::generate([&](int lane) { return first[lane * stride]; });
-}
-
-/// Lanes are added one after another, because several may have the same address.
-template <class T>
-inline void scatter_add(Lanes<T*> pointers, Lanes<T> values, Mask mask) {
+template <class T, int N, class Truths>
+ADJOIN_INLINE Lanes<T, N> gather(Lanes<T*, N> pointers, const Truths& mask) {
     const unsigned bits = bits_of(mask);
-    for (int lane = 0; lane < lane_count; ++lane)
+    if (all(mask)) return Lanes<T, N>::generate([&](int lane) ADJOIN_BODY { return *pointers[lane]; });
+    return Lanes<T, N>::generate([&](int lane)
+                                     ADJOIN_BODY { return (bits >> lane & 1U) != 0 ? *pointers[lane] : T(); });
+}
+
+/// Lanes are written one after another, because several may have the same address.
+template <class T, int N, class Truths>
+ADJOIN_INLINE void scatter(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
+    const unsigned bits = bits_of(mask);
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane)
+        if ((bits >> lane & 1U) != 0) *pointers[lane] = values[lane];
+}
+
+template <class T, int N, class Truths>
+ADJOIN_INLINE void scatter_add(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
+    const unsigned bits = bits_of(mask);
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane)
         if ((bits >> lane & 1U) != 0) *pointers[lane] += values[lane];
 }
 
-template <class T>
-inline void add_strided(T* first, std::ptrdiff_t stride, Lanes<T> values, Mask mask) {
-    if (stride != 1 || !all(mask)) return scatter_add(ramp(first, stride), values, mask);
-    Register<T> sums;
-    std::memcpy(&sums, first, sizeof sums);
-    sums += values.raw;
-    std::memcpy(first, &sums, sizeof sums);
+/// Whether all lanes are taken and lie side by side as they do in a register.
+template <class T, class Stride, class Truths>
+ADJOIN_INLINE bool is_dense(const T* first, Stride stride, const Truths& mask) {
+    return !std::is_same_v<T, bool> && in_bytes(first, stride) == pitch(first) && all(mask);
+}
+
+template <class T, class Stride, class Truths>
+ADJOIN_INLINE Lanes<T, Truths::count> load_strided(const T* first, Stride stride, const Truths& mask) {
+    using Result = Lanes<T, Truths::count>;
+    if constexpr (!std::is_same_v<T, bool>)
+        if (is_dense(first, stride, mask))
+            return Result::from_parts([&](int part) ADJOIN_BODY {
+                typename Result::Part values;
+                std::memcpy(&values, static_cast<const void*>(first + part * Result::width), sizeof values);
+                return values;
+            });
+#if ADJOIN_LANE_COUNT >= 4
+    if constexpr (std::is_same_v<T, double> && std::is_same_v<Truths, Lanes<bool, lane_count>>)
+        if (in_bytes(first, stride) == pitch(first))
+            return Result::from_parts([&](int /*part*/) ADJOIN_BODY {
+#if ADJOIN_LANE_COUNT == 8
+                return _mm512_maskz_loadu_pd(static_cast<__mmask8>(bits_of(mask)), first);
+#else
+                return _mm256_maskload_pd(first, reinterpret_cast<__m256i>(mask.raw[0]));
+#endif
+            });
+#endif
+    return gather(ramp<Truths::count>(first, stride), mask);
+}
+
+template <class T, class Stride, int N, class Truths>
+ADJOIN_INLINE void store_strided(T* first, Stride stride, Lanes<T, N> values, const Truths& mask) {
+    if constexpr (!std::is_same_v<T, bool>)
+        if (is_dense(first, stride, mask)) {
+            ADJOIN_UNROLL
+            for (int part = 0; part < values.parts; ++part) {
+                const auto one = values.raw[part];
+                std::memcpy(static_cast<void*>(first + part * values.width), &one, sizeof one);
+            }
+            return;
+        }
+    scatter(ramp<N>(first, stride), values, mask);
+}
+
+template <class T, class Stride, int N, class Truths>
+ADJOIN_INLINE void add_strided(T* first, Stride stride, Lanes<T, N> values, const Truths& mask) {
+    if (is_dense(first, stride, mask))
+        store_strided(first, 1, load_strided(first, 1, AllLanes<N>()) + values, AllLanes<N>());
+    else
+        scatter_add(ramp<N>(first, stride), values, mask);
 }
 
 }  // namespace ADJOIN_LANES

@@ -1,11 +1,10 @@
-// Adjoints that all lanes add to.
+// Adjoints that several lanes add to.
 #pragma once
 
 #include <cstddef>
 
-#include "../hints.hpp"
 #include "../zero_blocks.hpp"
-#include "values.hpp"
+#include "memory.hpp"
 
 namespace adjoin {
 inline namespace ADJOIN_LANES {
@@ -13,28 +12,31 @@ inline namespace ADJOIN_LANES {
 /// Each lane gets its own sum, and they meet once, in `close`. Before the first element, or far past it,
 /// the lanes are added at once. `add` calls nothing, because a call in an inner loop makes compilers
 /// keep its vectors in memory.
-template <class T>
+template <class T, int N = lane_count>
 class LaneSums {
 public:
-    explicit LaneSums(T* first) : first_(first), sums_(static_cast<Lanes<T>*>(ZeroBlocks::take())) {}
+    explicit LaneSums(T* first) : first_(first), sums_(static_cast<Lanes<T, N>*>(ZeroBlocks::take())) {}
     LaneSums(const LaneSums&) = delete;
     LaneSums& operator=(const LaneSums&) = delete;
     ADJOIN_INLINE ~LaneSums() {
-        for (std::size_t i = 0; i < count_; ++i) sums_[i] = Lanes<T>(0);
+        for (std::size_t i = 0; i < count_; ++i) sums_[i] = Lanes<T, N>(0);
         ZeroBlocks::give_back(sums_);
     }
 
-    ADJOIN_INLINE void add(T* target, Lanes<T> values, Mask mask) {
-        const auto offset = static_cast<std::size_t>(target - first_);
-        values = select(mask, values, Lanes<T>(0));
-        if (!ADJOIN_LIKELY(offset < count_)) {
-            if (offset >= ZeroBlocks::usable_bytes / sizeof(Lanes<T>)) {
+    template <class Truths>
+    ADJOIN_INLINE void add(T* target, Lanes<T, N> values, const Truths& mask) {
+        const std::uintptr_t offset =
+            reinterpret_cast<std::uintptr_t>(target) - reinterpret_cast<std::uintptr_t>(first_);
+        values = select(mask, values, Lanes<T, N>(0));
+        if (!ADJOIN_LIKELY(offset < count_ * sizeof(T))) {
+            if (offset >= ZeroBlocks::usable_bytes / N || offset % sizeof(T) != 0) {
                 *target += total(values);
                 return;
             }
-            count_ = offset + 1;
+            count_ = offset / sizeof(T) + 1;
         }
-        sums_[offset] += values;
+        *static_cast<Lanes<T, N>*>(static_cast<void*>(static_cast<char*>(static_cast<void*>(sums_)) + offset * N)) +=
+            values;
     }
 
     ADJOIN_INLINE void close() {
@@ -45,8 +47,44 @@ public:
 
 private:
     T* first_;
-    Lanes<T>* sums_;
+    Lanes<T, N>* sums_;
     std::size_t count_ = 0;
+};
+
+/// For the adjoint of a stencil, where each iteration adds to `span` neighbouring elements. Adding one vector after
+/// another would read what is still being written, which is slow, so the amounts slide across the lanes and go in
+/// together. What slides out waits for the next lanes, or for `close`.
+template <class T, int span, int N = lane_count>
+class NearbySums {
+public:
+    template <class Truths, class... More>
+    ADJOIN_INLINE void add(T* first, const Truths& mask, Lanes<T, N> lowest, More... others) {
+        const Lanes<T, N> amounts[span] = {lowest, others...};
+        if constexpr (std::is_same_v<Truths, AllLanes<N>> && N > 1) {
+            Lanes<T, N> sum = amounts[span - 1];
+            ADJOIN_UNROLL
+            for (int i = span - 2; i >= 0; --i) {
+                const Lanes<T, N> moved = slide(waiting_[i], sum);
+                waiting_[i] = sum;
+                sum = amounts[i] + moved;
+            }
+            add_strided(first, 1, sum, mask);
+            next_ = first + N;
+        } else {
+            ADJOIN_UNROLL
+            for (int i = 0; i < span; ++i) add_strided(first + i, 1, amounts[i], mask);
+        }
+    }
+
+    ADJOIN_INLINE void close() {
+        if (!next_) return;
+        ADJOIN_UNROLL
+        for (int i = 0; i < span - 1; ++i) next_[i] += waiting_[i][N - 1];
+    }
+
+private:
+    Lanes<T, N> waiting_[span - 1] = {};
+    T* next_ = nullptr;
 };
 
 }  // namespace ADJOIN_LANES

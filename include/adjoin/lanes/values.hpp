@@ -1,112 +1,71 @@
-// Lanes<T> holds one T for each of several iterations. GCC and Clang keep it in a vector register; with
-// other compilers, or with ADJOIN_NO_VECTORS defined, there is one lane and it is a plain T.
+// Lanes<T, N> holds one T for each of N iterations, in as many registers as that takes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 #include <utility>
 
-#if (defined(__GNUC__) && (__GNUC__ >= 9 || defined(__clang__))) && !defined(ADJOIN_NO_VECTORS)
-#define ADJOIN_VECTORS 1
-#if defined(__AVX512F__)
-#define ADJOIN_LANE_COUNT 8
-#elif defined(__AVX__)
-#define ADJOIN_LANE_COUNT 4
-#else
-#define ADJOIN_LANE_COUNT 2
-#endif
-#else
-#define ADJOIN_VECTORS 0
-#define ADJOIN_LANE_COUNT 1
-#endif
-
-#if ADJOIN_LANE_COUNT > 2
-#include <immintrin.h>
-#endif
-
-// The width is part of each name, so that files built for different processors can be linked together.
-#define ADJOIN_JOIN(a, b) a##b
-#define ADJOIN_LANES_NAMESPACE(count) ADJOIN_JOIN(lanes_of_, count)
-#define ADJOIN_LANES ADJOIN_LANES_NAMESPACE(ADJOIN_LANE_COUNT)
+#include "registers.hpp"
 
 namespace adjoin {
 inline namespace ADJOIN_LANES {
 
-inline constexpr int lane_count = ADJOIN_LANE_COUNT;
-
-template <class T>
-class Lanes;
-using Mask = Lanes<bool>;
-
-/// How a lane is stored: truth as all ones or all zeros, and a pointer as its address.
-template <class T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t,
-                                  std::conditional_t<std::is_pointer_v<T>, std::uintptr_t, T>>;
-
-#if ADJOIN_VECTORS
-template <class T>
-struct RegisterOf {
-    // NOLINTNEXTLINE(modernize-use-using): GCC needs a typedef here.
-    typedef T Type __attribute__((vector_size(lane_count * sizeof(T))));
-};
-template <class T>
-using Register = typename RegisterOf<Stored<T>>::Type;
-
-template <class To, class From>
-inline To convert_register(From from) {
-    return __builtin_convertvector(from, To);
-}
-#else
-template <class T>
-using Register = Stored<T>;
-
-template <class To, class From>
-inline To convert_register(From from) {
-    return std::is_same_v<From, bool> ? To(0) - static_cast<To>(from) : static_cast<To>(from);
-}
-#endif
-
-template <class T>
+template <class T, int N = lane_count>
 class Lanes {
 public:
-    Register<T> raw;
+    /// How a lane is stored: truth as all ones or all zeros, and a pointer as its address.
+    using Stored = std::conditional_t<std::is_same_v<T, bool>, std::int64_t,
+                                      std::conditional_t<std::is_pointer_v<T>, std::uintptr_t, T>>;
+    static constexpr int count = N;
+    /// Pointers are used one at a time, so they stay in ordinary registers.
+    static constexpr int width = std::is_pointer_v<T> ? 1 : N < lane_count ? N : lane_count;
+    static constexpr int parts = N / width;
+    using Part = Register<Stored, width>;
+
+    Part raw[parts];
 
     Lanes() = default;
     /// The same value in every lane. It is implicit, so that scalars mix with lanes in formulas.
-    Lanes(T value) {  // NOLINT(google-explicit-constructor)
+    ADJOIN_INLINE Lanes(T value) {  // NOLINT(google-explicit-constructor)
         // Subtracting zero copies every number exactly, -0.0 included.
-        raw = encode(value) - Register<T>{};
+        ADJOIN_UNROLL
+        for (int part = 0; part < parts; ++part) raw[part] = encode(value) - Part{};
     }
 
-    static Lanes from(Register<T> values) {
+    /// Lanes made one register at a time by `make(part)`.
+    template <class Make>
+    ADJOIN_INLINE static Lanes from_parts(const Make& make) {
         Lanes lanes;
-        lanes.raw = values;
+        ADJOIN_UNROLL
+        for (int part = 0; part < parts; ++part) lanes.raw[part] = make(part);
         return lanes;
     }
 
     /// Lanes made one at a time by `make(lane)`.
     template <class Make>
-    static Lanes generate(const Make& make) {
-        return generate(make, std::make_integer_sequence<int, lane_count>());
+    ADJOIN_INLINE static Lanes generate(const Make& make) {
+        return from_parts([&](int part) ADJOIN_BODY {
+            return generate(make, part * width, std::make_integer_sequence<int, width>());
+        });
     }
 
-    T operator[]([[maybe_unused]] int lane) const {
-#if ADJOIN_VECTORS
-        const Stored<T> value = raw[lane];
-#else
-        const Stored<T> value = raw;
-#endif
+    ADJOIN_INLINE T operator[](int lane) const {
         if constexpr (std::is_pointer_v<T>)
-            return reinterpret_cast<T>(value);  // NOLINT(performance-no-int-to-ptr)
+            return reinterpret_cast<T>(raw[lane]);  // NOLINT(performance-no-int-to-ptr)
+        else if constexpr (width == 1)
+            return static_cast<T>(raw[lane]);
         else
-            return static_cast<T>(value);
+            return static_cast<T>(raw[lane / width][lane % width]);
     }
 
-#define ADJOIN_ARITHMETIC(op)                                                   \
-    friend Lanes operator op(Lanes a, Lanes b) { return from(a.raw op b.raw); } \
-    Lanes& operator op##=(Lanes b) { return *this = *this op b; }
+#define ADJOIN_ARITHMETIC(op)                                                    \
+    friend ADJOIN_INLINE Lanes operator op(Lanes a, Lanes b) {                   \
+        ADJOIN_UNROLL                                                            \
+        for (int part = 0; part < parts; ++part) a.raw[part] op## = b.raw[part]; \
+        return a;                                                                \
+    }                                                                            \
+    ADJOIN_INLINE Lanes& operator op##=(Lanes b) { return *this = *this op b; }
     ADJOIN_ARITHMETIC(+)
     ADJOIN_ARITHMETIC(-)
     ADJOIN_ARITHMETIC(*)
@@ -119,8 +78,10 @@ public:
     ADJOIN_ARITHMETIC(>>)
 #undef ADJOIN_ARITHMETIC
 
-#define ADJOIN_COMPARISON(op) \
-    friend auto operator op(Lanes a, Lanes b) { return a.mask_from(a.raw op b.raw); }
+#define ADJOIN_COMPARISON(op)                                                               \
+    friend ADJOIN_INLINE auto operator op(Lanes a, Lanes b) {                               \
+        return mask_from([&](int part) ADJOIN_BODY { return a.raw[part] op b.raw[part]; }); \
+    }
     ADJOIN_COMPARISON(<)
     ADJOIN_COMPARISON(<=)
     ADJOIN_COMPARISON(>)
@@ -129,11 +90,15 @@ public:
     ADJOIN_COMPARISON(!=)
 #undef ADJOIN_COMPARISON
 
-    Lanes operator-() const { return from(-raw); }
-    Lanes operator!() const { return from(~raw); }
+    ADJOIN_INLINE Lanes operator-() const {
+        return from_parts([&](int part) ADJOIN_BODY { return -raw[part]; });
+    }
+    ADJOIN_INLINE Lanes operator!() const {
+        return from_parts([&](int part) ADJOIN_BODY { return ~raw[part]; });
+    }
 
 private:
-    static Stored<T> encode(T value) {
+    ADJOIN_INLINE static Stored encode(T value) {
         if constexpr (std::is_pointer_v<T>)
             return reinterpret_cast<std::uintptr_t>(value);
         else if constexpr (std::is_same_v<T, bool>)
@@ -143,89 +108,146 @@ private:
     }
 
     template <class Make, int... lanes>
-    static Lanes generate(const Make& make, std::integer_sequence<int, lanes...> /*lanes*/) {
-        return from(Register<T>{encode(make(lanes))...});
+    ADJOIN_INLINE static Part generate(const Make& make, int first, std::integer_sequence<int, lanes...> /*lanes*/) {
+        return Part{encode(make(first + lanes))...};
     }
 
-    template <class Truths, class Bool = bool>
-    static Lanes<Bool> mask_from(Truths truths) {
-        return Lanes<Bool>::from(convert_register<Register<Bool>>(truths));
+    template <class Test, class Bool = bool>
+    ADJOIN_INLINE static Lanes<Bool, N> mask_from(const Test& test) {
+        using Truths = Lanes<Bool, N>;
+        if constexpr (width == 1)
+            return Truths::generate(test);
+        else
+            return Truths::from_parts([&](int part)
+                                          ADJOIN_BODY { return convert_register<typename Truths::Part>(test(part)); });
     }
 };
 
+using Mask = Lanes<bool>;
 template <class T>
-inline Lanes<T> splat(T value) {
-    return Lanes<T>(value);
+using Wide = Lanes<T, wide>;
+
+/// A mask whose lanes are known when it is compiled, so that code for it tests nothing.
+template <int N, unsigned bits>
+struct FixedMask : Lanes<bool, N> {
+    ADJOIN_INLINE FixedMask()
+        : Lanes<bool, N>(Lanes<bool, N>::generate([](int lane) ADJOIN_BODY { return (bits >> lane & 1U) != 0; })) {}
+};
+template <int N>
+using AllLanes = FixedMask<N, (1U << N) - 1>;
+template <int N>
+using FirstLane = FixedMask<N, 1>;
+
+/// One bit for each lane of the mask.
+template <int N>
+ADJOIN_INLINE unsigned bits_of(const Lanes<bool, N>& mask) {
+    using Truths = Lanes<bool, N>;
+    unsigned bits = 0;
+    ADJOIN_UNROLL
+    for (int part = 0; part < Truths::parts; ++part)
+        bits |= sign_bits<Truths::width>(mask.raw[part]) << (part * Truths::width);
+    return bits;
 }
 
-template <class T>
-inline Lanes<T*> splat(const T* value) {
-    return Lanes<T*>(const_cast<T*>(value));
+template <int N, unsigned bits>
+ADJOIN_INLINE unsigned bits_of(const FixedMask<N, bits>& /*mask*/) {
+    return bits;
 }
 
-template <class T>
-inline Lanes<T*> splat(T* value) {
-    return Lanes<T*>(value);
+template <class Truths>
+ADJOIN_INLINE bool any(const Truths& mask) {
+    return bits_of(mask) != 0;
+}
+
+template <class Truths>
+ADJOIN_INLINE bool all(const Truths& mask) {
+    return bits_of(mask) == (1U << Truths::count) - 1;
+}
+
+template <int N = lane_count, class T>
+ADJOIN_INLINE auto splat(T value) {
+    if constexpr (std::is_pointer_v<T>) {
+        using Pointer = std::remove_const_t<std::remove_pointer_t<T>>*;
+        return Lanes<Pointer, N>(const_cast<Pointer>(value));
+    } else {
+        return Lanes<T, N>(value);
+    }
 }
 
 /// `a` in the lanes of the mask and `b` in the others. Neither is looked at where it is not chosen.
-template <class T>
-inline Lanes<T> select(Mask mask, Lanes<T> a, Lanes<T> b) {
-    using Fitting = std::conditional_t<sizeof(Stored<T>) == 8, std::int64_t, std::int32_t>;
-    return Lanes<T>::from(convert_register<Register<Fitting>>(mask.raw) != 0 ? a.raw : b.raw);
+template <class Truths, class T, int N>
+ADJOIN_INLINE Lanes<T, N> select([[maybe_unused]] const Truths& mask, Lanes<T, N> a, [[maybe_unused]] Lanes<T, N> b) {
+    using Result = Lanes<T, N>;
+    using Fitting =
+        Register<std::conditional_t<sizeof(typename Result::Stored) == 8, std::int64_t, std::int32_t>, Result::width>;
+    if constexpr (std::is_same_v<Truths, AllLanes<N>>)
+        return a;
+    else if constexpr (Result::width == 1)
+        return Result::from_parts([&](int lane) ADJOIN_BODY { return mask[lane] ? a.raw[lane] : b.raw[lane]; });
+    else
+        return Result::from_parts([&](int part) ADJOIN_BODY {
+            return convert_register<Fitting>(mask.raw[part]) < 0 ? a.raw[part] : b.raw[part];
+        });
 }
 
-template <class To, class From>
-inline Lanes<To> convert(Lanes<From> from) {
+template <class To, class From, int N>
+ADJOIN_INLINE Lanes<To, N> convert(Lanes<From, N> from) {
+    using Result = Lanes<To, N>;
     if constexpr (std::is_same_v<To, bool>)
         return from != From(0);
     else if constexpr (std::is_same_v<From, bool>)
-        return select(from, Lanes<To>(1), Lanes<To>(0));
+        return select(from, Result(1), Result(0));
     else
-        return Lanes<To>::from(convert_register<Register<To>>(from.raw));
+        return Result::from_parts([&](int part)
+                                      ADJOIN_BODY { return convert_register<typename Result::Part>(from.raw[part]); });
 }
-
-/// One bit for each lane of the mask.
-inline unsigned bits_of(Mask mask) {
-#if ADJOIN_LANE_COUNT == 8
-    return _mm512_test_epi64_mask(reinterpret_cast<__m512i>(mask.raw), reinterpret_cast<__m512i>(mask.raw));
-#elif ADJOIN_LANE_COUNT == 4
-    return static_cast<unsigned>(_mm256_movemask_pd(reinterpret_cast<__m256d>(mask.raw)));
-#else
-    unsigned bits = 0;
-    for (int lane = 0; lane < lane_count; ++lane) bits |= (mask[lane] ? 1U : 0U) << lane;
-    return bits;
-#endif
-}
-
-inline bool any(Mask mask) { return bits_of(mask) != 0; }
-inline bool all(Mask mask) { return bits_of(mask) == (1U << lane_count) - 1; }
 
 /// `first`, `first + stride` and so on, for integers and pointers.
-template <class T, class Stride>
-inline auto ramp(T first, Stride stride) {
-    using Result = decltype(splat(first));
-    using Bits = std::make_unsigned_t<Stored<T>>;
+template <int N = lane_count, class T, class Stride>
+ADJOIN_INLINE auto ramp(T first, Stride stride) {
+    auto result = splat<N>(first);
     // Unsigned, because a lane past the end of the loop may overflow.
-    auto step = static_cast<Bits>(stride);
-    if constexpr (std::is_pointer_v<T>) step *= sizeof(*first);
-    const auto offsets = Lanes<Bits>::generate([](int lane) { return static_cast<Bits>(lane); }) * step;
-    return Result::from(
-        convert_register<decltype(Result::raw)>(convert_register<Register<Bits>>(splat(first).raw) + offsets.raw));
+    using Bits = std::make_unsigned_t<typename decltype(result)::Stored>;
+    if constexpr (std::is_pointer_v<T>) {
+        ADJOIN_UNROLL
+        for (int lane = 0; lane < N; ++lane)
+            result.raw[lane] += static_cast<Bits>(lane) * static_cast<Bits>(stride) * sizeof(*first);
+        return result;
+    } else {
+        const auto lanes = Lanes<Bits, N>::generate([](int lane) ADJOIN_BODY { return static_cast<Bits>(lane); });
+        return convert<T>(convert<Bits>(result) + lanes * static_cast<Bits>(stride));
+    }
 }
 
 /// The lanes whose iteration exists, when the first lane's is `first` and the loop ends before `end`.
-template <class T>
-inline Mask present(T first, T end) {
+template <int N = lane_count, class T>
+ADJOIN_INLINE Lanes<bool, N> present(T first, T end) {
     const T left = end - first;
-    return ramp(std::int64_t(0), 1) < (left < lane_count ? static_cast<std::int64_t>(left) : lane_count);
+    return ramp<N>(std::int64_t(0), 1) < (left < N ? static_cast<std::int64_t>(left) : N);
 }
 
-template <class T>
-inline T total(Lanes<T> values) {
-    T sum = values[0];
-    for (int lane = 1; lane < lane_count; ++lane) sum += values[lane];
-    return sum;
+template <class T, int N>
+ADJOIN_INLINE T total(Lanes<T, N> values) {
+    ADJOIN_UNROLL
+    for (int part = 1; part < values.parts; ++part) values.raw[0] += values.raw[part];
+    if constexpr (Lanes<T, N>::width == 1) {
+        return values[0];
+    } else {
+        T sum = values[0] + values[1];
+        ADJOIN_UNROLL
+        for (int lane = 2; lane < values.width; lane += 2) sum += values[lane] + values[lane + 1];
+        return sum;
+    }
+}
+
+/// The last lane of `before`, then all but the last of `after`.
+template <class T, int N>
+ADJOIN_INLINE Lanes<T, N> slide(Lanes<T, N> before, Lanes<T, N> after) {
+    using Result = Lanes<T, N>;
+    return Result::from_parts([&](int part) ADJOIN_BODY {
+        return slide_register(part == 0 ? before.raw[Result::parts - 1] : after.raw[part - 1], after.raw[part],
+                              std::make_integer_sequence<int, Result::width>());
+    });
 }
 
 }  // namespace ADJOIN_LANES
