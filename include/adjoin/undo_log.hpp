@@ -4,110 +4,28 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <vector>
 
+#include "byte_set.hpp"
+
 namespace adjoin::detail {
-
-/// A set of bytes, as a sparse table of chunks. Emptying it takes no time.
-class ByteSet {
-public:
-    void clear() {
-        ++epoch_;
-        used_ = 0;
-    }
-    void reset() {
-        clear();
-        most_used_ = 0;
-    }
-    /// About what the table has needed since `reset`.
-    std::size_t bytes() const { return 2 * most_used_ * sizeof(Chunk); }
-
-    /// Adds a range, and calls `visit(offset, size)` for each run in it that is new.
-    template <class Visit>
-    void add(const std::byte* first, std::size_t size, const Visit& visit) {
-        const auto start = reinterpret_cast<std::uintptr_t>(first);
-        std::size_t run = 0;
-        const auto end_run = [&](std::size_t at) {
-            if (run > 0) visit(at - run, run);
-            run = 0;
-        };
-        Chunk* chunk = nullptr;
-        for (std::size_t at = 0; at < size;) {
-            const std::uintptr_t address = start + at;
-            if (!chunk || address % chunk_size == 0) chunk = &find(address / chunk_size);
-            const std::size_t skipped = address % word_size;
-            const std::size_t count = std::min<std::size_t>(word_size - skipped, size - at);
-            const std::uint64_t mask = ~std::uint64_t(0) >> (word_size - count) << skipped;
-            std::uint64_t& word = chunk->words[address % chunk_size / word_size];
-            const std::uint64_t known = word & mask;
-            word |= mask;
-            if (known == 0) run += count;
-            if (known == mask) end_run(at);
-            for (std::size_t i = 0; known != 0 && known != mask && i < count; ++i) {
-                if ((known >> (skipped + i) & 1U) != 0)
-                    end_run(at + i);
-                else
-                    ++run;
-            }
-            at += count;
-        }
-        end_run(size);
-    }
-
-private:
-    static constexpr std::size_t word_size = 64;
-    static constexpr std::size_t chunk_size = 512;
-    struct Chunk {
-        std::uintptr_t number = 0;
-        std::uint64_t epoch = 0;
-        std::array<std::uint64_t, chunk_size / word_size> words{};
-    };
-
-    Chunk& place_of(std::uintptr_t number) {
-        // Neighbouring chunks stay neighbours in the table, in groups of sixteen.
-        std::size_t at = static_cast<std::size_t>((number / 16 * 0x9E3779B97F4A7C15ULL >> 32U) * 16 + number % 16);
-        for (;; at += 17) {
-            Chunk& chunk = chunks_[at & (chunks_.size() - 1)];
-            if (chunk.epoch != epoch_ || chunk.number == number) return chunk;
-        }
-    }
-
-    Chunk& find(std::uintptr_t number) {
-        if (4 * (used_ + 1) > 3 * chunks_.size()) grow();
-        Chunk& chunk = place_of(number);
-        if (chunk.epoch != epoch_) {
-            chunk = {number, epoch_, {}};
-            most_used_ = std::max(most_used_, ++used_);
-        }
-        return chunk;
-    }
-
-    void grow() {
-        std::vector<Chunk> old(std::max<std::size_t>(2 * chunks_.size(), 64));
-        old.swap(chunks_);
-        for (const Chunk& chunk : old)
-            if (chunk.epoch == epoch_) place_of(chunk.number) = chunk;
-    }
-
-    std::vector<Chunk> chunks_;
-    std::uint64_t epoch_ = 1;
-    std::size_t used_ = 0, most_used_ = 0;
-};
 
 /// Copies of ranges, one after another in pages. A position counts bytes from the start.
 class UndoLog {
 public:
     void reset() {
-        end_ = 0;
+        truncate(0);
         seen_.reset();
     }
     std::size_t end() const { return end_; }
-    void truncate(std::size_t position) { end_ = position; }
+    void truncate(std::size_t position) { last_ = end_ = position; }
     /// Forgets what has been saved, so that the next `save` of any byte copies it again.
-    void forget() { seen_.clear(); }
+    void forget() {
+        seen_.clear();
+        last_ = end_;
+    }
     std::size_t index_bytes() const { return seen_.bytes(); }
 
     /// Copies those bytes of a range that have not been saved since `forget`.
@@ -132,7 +50,7 @@ public:
         const std::size_t first_page = start / page_size;
         Pages old(pages_.size());
         for (std::size_t i = first_page; i * page_size < end_; ++i) old[i].swap(pages_[i]);
-        end_ = start;
+        truncate(start);
         if (start % page_size != 0) std::memcpy(page(first_page), old[first_page].get(), start % page_size);
         std::size_t done = first_page;
         visit([&](std::size_t from, std::size_t to) {
@@ -177,8 +95,26 @@ private:
         });
     }
 
+    /// Elements that are saved one by one, in order, share a header.
+    bool extend_last(const std::byte* address, const std::byte* data, std::size_t size) {
+        if (last_ == end_) return false;
+        std::byte* place = page(last_ / page_size) + last_ % page_size;
+        Header header{};
+        std::memcpy(&header, place, sizeof header);
+        if (header.address + header.size != address ||
+            last_ % page_size + sizeof header + header.size + size > page_size)
+            return false;
+        std::memcpy(place + sizeof header + header.size, data, size);
+        header.size += size;
+        std::memcpy(place, &header, sizeof header);
+        end_ = last_ + sizeof header + rounded(header.size);
+        return true;
+    }
+
     void append(std::byte* address, const std::byte* data, std::size_t size) {
+        if (extend_last(address, data, size)) return;
         for (std::size_t done = 0; done < size;) {
+            last_ = end_;
             std::byte* place = page(end_ / page_size) + end_ % page_size;
             const Header header = {address + done,
                                    std::min(size - done, page_size - end_ % page_size - sizeof(Header))};
@@ -204,7 +140,8 @@ private:
     }
 
     Pages pages_, idle_;
-    std::size_t end_ = 0;
+    /// The end, and the start of the entry before it if that may still grow.
+    std::size_t end_ = 0, last_ = 0;
     ByteSet seen_;
 };
 

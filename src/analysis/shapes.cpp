@@ -136,6 +136,10 @@ bool Shapes::is_feasible(const Op* op) const {
                     [&](const Value* value) { return is_picked(value); }))
         return false;
     if (op->is(Opcode::Index) && is_picked(op->result())) return fits_lanes(op->operands[1]->type);
+    // A stored outcome is a bit-field, and has no address.
+    if (op->is(Opcode::Field) && op->operands[0]->type->element->holds_residuals && !uniform(op->operands[0]) &&
+        (of(op->result()) == Shape::Varying || op->result()->type->element->is(TypeKind::Bool)))
+        return false;
     if (info(op->code).effect == Effect::Creates && !is_independent(loop_->plan)) return false;
     switch (op->code) {
         case Opcode::If:

@@ -19,6 +19,7 @@
 #include "analysis/uses.h"
 #include "autodiff/lifetimes.h"
 #include "autodiff/saves.h"
+#include "autodiff/split_lives.h"
 #include "ir/builder.h"
 
 namespace adjoin::autodiff {
@@ -195,6 +196,7 @@ bool plan_steps(Module& module, const Goal& goal, const std::set<const Op*>& ind
         extend_lifetimes(module, loop->body());
     }
     extend_lifetimes(module, body);
+    for (const Op* loop : loops) split_lives(module, loop, goal.kind);
     journal_writes(module, goal, loops);
     return true;
 }

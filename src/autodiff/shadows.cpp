@@ -151,6 +151,7 @@ private:
     }
 
     Value* allocate(const Builder& builder, const Op* op) {
+        if (const auto lent = shadows_.find(op->shadow_lender); lent != shadows_.end()) return lent->second;
         const Type* type = op->result()->type;
         Op* twin = nullptr;
         if (op->pool != 0)

@@ -110,6 +110,8 @@ struct Op {
     bool is_replayable = false;
     /// An `alloc` holds only some elements of a copy. See Note [Divergence].
     bool is_excerpt = false;
+    /// A `reserve` of the entry uses this array's shadow, because the two are never needed together.
+    const Value* shadow_lender = nullptr;
     /// A `reserve` may take an array that has been handed back.
     bool recycles = false;
     /// A foreign operation has a last result that says whether it threw; a `finally` belongs to a handler.

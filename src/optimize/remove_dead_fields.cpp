@@ -17,7 +17,7 @@ bool remove_dead_fields(Module& module) {
     std::set<Part> read = {Part{}};
     std::vector<Op*> stores;
     walk(module, [&](Op* op) {
-        if (op->is(Opcode::Load)) read.insert(part_at(op));
+        if (op->is(Opcode::Load) || op->is(Opcode::LoadStrided)) read.insert(part_at(op));
         if (op->is(Opcode::Store)) stores.push_back(op);
     });
     std::erase_if(stores, [&](const Op* store) { return read.contains(part_at(store)); });

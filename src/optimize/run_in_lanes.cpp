@@ -75,6 +75,8 @@ Cost cost_of(const Block* block, const Op* loop, const analysis::Shapes& shapes)
 
 struct Traits {
     bool has_loops = false, has_calls = false;
+    /// Around a call, more registers only mean more to save.
+    bool calls_in_deepest = false;
     /// Compilers vectorise it by themselves.
     bool is_plain = true;
 };
@@ -82,9 +84,15 @@ struct Traits {
 Traits traits_of(const Op* loop) {
     Traits traits;
     int writes = 0;
+    int deepest = 0;
     walk(loop->body(), [&](const Op* op) {
         traits.has_loops = traits.has_loops || op->is_loop();
         traits.has_calls = traits.has_calls || is_call(op);
+        int depth = 0;
+        for (const Op* outer = enclosing_loop(op->parent); outer != loop; outer = enclosing_loop(outer->parent))
+            ++depth;
+        if (depth >= deepest) traits.calls_in_deepest = is_call(op) || (depth == deepest && traits.calls_in_deepest);
+        deepest = std::max(deepest, depth);
         if (op->is(Opcode::Store) || op->is(Opcode::AddTo)) ++writes;
         if (!op->regions.empty() || op->is(Opcode::Math) || op->is(Opcode::Scale) || op->is(Opcode::Select))
             traits.is_plain = false;
@@ -134,7 +142,9 @@ public:
                 continue;
             }
             const auto search = analysis::find_search(op, uses);
-            const int width = width_ != 0 ? width_ : traits.has_loops || search ? wide_lanes : 0;
+            const bool goes_wide = search || (is_independent(op->plan) &&
+                                              (traits.has_loops ? !traits.calls_in_deepest : traits.has_calls));
+            const int width = width_ != 0 ? width_ : goes_wide ? wide_lanes : 0;
             block->ops.pop_back();
             widen(builder, op,
                   {points_to_, shapes, dependences, search, width, !traits.has_loops && !traits.has_calls});

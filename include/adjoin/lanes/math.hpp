@@ -42,11 +42,6 @@ ADJOIN_INLINE Lanes<T, N> scale(Lanes<T, N> adjoint, Lanes<T, N> partial) {
                 _mm512_mask_cmp_pd_mask(_mm512_cmp_pd_mask(a, Part{}, _CMP_NEQ_UQ), b, Part{}, _CMP_NEQ_UQ), a, b);
 #endif
         const Part product = a * b;
-#if ADJOIN_SCALE == 1
-        return product;
-#elif ADJOIN_SCALE == 2
-        if (ADJOIN_LIKELY((sign_bits<Lanes<T, N>::width>(product != product) == 0))) return product;
-#endif
         return ((a != 0) & (b != 0)) ? product : Part{};
     });
 }
