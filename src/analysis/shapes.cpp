@@ -80,6 +80,7 @@ bool Shapes::needs_mask(const Op* write) const {
 }
 
 Shape Shapes::result_shape(const Op* op) const {
+    if (op->is(Opcode::Lowest) || op->is(Opcode::Highest)) return Shape::Uniform;
     Shape widest = Shape::Uniform;
     for (const Value* operand : op->operands) widest = std::max(widest, of(operand));
     if (op->is(Opcode::Load) &&
@@ -148,6 +149,8 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::For: return uniform(op->operands[0]) && uniform(op->operands[1]);
         case Opcode::While: return uniform(op->operands[0]) && uniform(op->body()->yields[0]);
         case Opcode::Load: return true;
+        case Opcode::VectorData:
+        case Opcode::VectorSize: return !is_private(op->operands[0]);
         case Opcode::Store:
             return is_private(op->operands[0]) || (!uniform(op->operands[0]) && fits_lanes(op->operands[1]->type) &&
                                                    !op->operands[1]->type->is_pointer());
@@ -175,7 +178,8 @@ std::optional<Obstacle> Shapes::obstacle() const {
         return Obstacle{"it counts or sums in a type that has no lanes"};
     std::optional<Obstacle> found;
     walk(loop_->body(), [&](const Op* op) {
-        if (!found && !is_feasible(op)) found = {reason_against(op), op->origin};
+        // An uneven loop is the cause of its uneven arrays.
+        if ((!found || op->is_loop()) && !is_feasible(op)) found = {reason_against(op), op->origin};
     });
     return found;
 }

@@ -25,6 +25,8 @@ struct Goal {
     /// The budget, in bytes.
     std::optional<std::int64_t> memory;
     std::vector<LoopAt> fixed_points;
+
+    bool allows_lanes() const { return !strict_fp && lanes != 1; }
 };
 
 /// Finds the loops that --fixed-point names, before anything is inlined.

@@ -18,6 +18,7 @@
 #include "autodiff/lifetimes.h"
 #include "autodiff/passes.h"
 #include "autodiff/plan_steps.h"
+#include "autodiff/share_bounds.h"
 #include "autodiff/weights.h"
 #include "ir/clone.h"
 
@@ -216,7 +217,10 @@ void plan_loops(Module& module, const Goal& goal) {
     std::set<const Op*> independent;
     for (const Choice& choice : choices) independent.insert(choice.loop);
     if (plan_steps(module, goal, independent)) choices = Planner(module, goal.kind).choose();
-    for (const Choice& choice : choices) apply(module, choice);
+    for (const Choice& choice : choices) {
+        apply(module, choice);
+        if (goal.allows_lanes()) share_bounds(module, choice.loop);
+    }
 }
 
 }  // namespace adjoin::autodiff

@@ -74,7 +74,7 @@ void finish(const Job& job) {
 }
 
 void lanes(const Job& job) {
-    if (!job.goal.strict_fp && job.goal.lanes != 1) optimize::run_in_lanes(job.module, job.goal.lanes);
+    if (job.goal.allows_lanes()) optimize::run_in_lanes(job.module, job.goal.lanes);
 }
 
 constexpr std::array passes = {

@@ -66,7 +66,7 @@ std::string amount(const Module& module, const Function* function, const Op* op,
 std::string describe_loop(const Op* loop) {
     switch (loop->plan) {
         case LoopPlan::AtOnce: return "loop: each iteration is reversed at once, because they meet only in sums";
-        case LoopPlan::Replay: return "loop: each iteration runs again and is reversed, because they meet only in sums";
+        case LoopPlan::Replay: return "loop: each iteration runs again and is reversed, because none needs another";
         case LoopPlan::Snapshots: return "loop: keeps snapshots, and each step runs again and is reversed";
         case LoopPlan::Solved: return "loop: is differentiated at its solution, and its iterations keep nothing";
         default: return loop->note.empty() ? "" : "loop: runs to its end and is then reversed, because " + loop->note;

@@ -189,6 +189,8 @@ Value* fold_float_identity(const Builder& builder, Opcode code, Value* a, Value*
             return b->equals(0) ? a : nullptr;
         case Opcode::Scale:
             if (a->equals(0) || b->equals(0)) return builder.module.zero(a->type);
+            if (a->defined_by(Opcode::Neg)) return builder.negate(builder.binary(code, a->op->operands[0], b));
+            if (b->defined_by(Opcode::Neg)) return builder.negate(builder.binary(code, a, b->op->operands[0]));
             return is_finite_constant(a) || is_finite_constant(b) ? builder.mul(a, b) : nullptr;
         case Opcode::Mul:
             if (a->equals(1)) return b;

@@ -89,12 +89,17 @@ enum class Effect : std::uint8_t {
     X(Splat, "splat", 1, None) \
     X(Ramp, "ramp", 2, None) /* first + lane * stride */ \
     X(Present, "present", 1, Writes) /* the lanes that run; one at a time unless its operand holds */ \
+    X(Lowest, "lowest", -1, None) /* a value, and in lanes a mask: see Note [Uneven loops] */ \
+    X(Highest, "highest", -1, None) \
+    X(Within, "within", 3, None) /* index, low, high */ \
     X(Pitch, "pitch", 1, None) /* the size of what a pointer points to */ \
     X(Apart, "apart", 7, None) /* two stripes and a count: see analysis/dependences.h */ \
     X(Winner, "winner", 5, None) /* keys, indices, none, seeks least, last wins ties */ \
     X(Any, "any", 1, None) \
     X(Total, "total", 1, None) \
     X(Gather, "gather", 2, Reads) /* addresses, mask */ \
+    X(GatherData, "gather_data", 2, Reads) /* vectors, mask */ \
+    X(GatherSize, "gather_size", 2, Reads) \
     X(LoadStrided, "load_strided", 3, Reads) /* first address, stride, mask */ \
     X(ScatterAdd, "scatter_add", 3, Writes) /* addresses, values, mask */ \
     X(Scatter, "scatter", 3, Writes) \

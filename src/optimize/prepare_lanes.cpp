@@ -87,11 +87,38 @@ Value* compute_early(const Builder& builder, Value* value, const Op* outer, Clon
     return cloner(value);
 }
 
+/// The `within` whose arm an operation is directly in, or null.
+const Op* test_around(const Op* op) {
+    const Op* owner = op->parent->owner;
+    return owner->is(Opcode::If) && op->parent == owner->body() ? owner->operands[0]->defined_by(Opcode::Within)
+                                                                : nullptr;
+}
+
+/// Sums what an inner loop adds to one address, and adds that afterwards. If it is zero, the address may not be valid.
+void sink(Module& module, Op* addition, const Op* inner) {
+    Builder builder(module, module.new_block(), addition->origin);
+    builder.reverses = addition->reverses;
+    Value* sum = builder.slot(addition->operands[1]->type);
+    sum->hint = prefixed_name("sum_for_", addition->operands[0]);
+    builder.store(sum, module.zero(addition->operands[1]->type));
+    insert_before(inner, builder.block);
+    Cloner cloner(module);
+    Value* address = compute_early(builder, std::exchange(addition->operands[0], sum), inner, cloner);
+    Value* total = builder.load(sum);
+    builder.if_then(builder.binary(Opcode::Ne, total, module.zero(total->type)),
+                    [&] { builder.emit(Opcode::AddTo, {address, total}); });
+    insert_after(inner, builder.block);
+}
+
 /// `inner`, which may be null, is the loop between the load and `outer`.
 void pack(Module& module, Op* load, const Op* outer, const Op* inner) {
+    const Op* test = test_around(load);
     Builder before(module, module.new_block(), load->origin);
     before.reverses = load->reverses;
-    Value* runs = before.binary(Opcode::Lt, outer->operands[0], outer->operands[1]);
+    Cloner bounds(module);
+    Value* first = compute_early(before, test ? test->operands[1] : outer->operands[0], outer, bounds);
+    Value* runs = before.binary(Opcode::Lt, first,
+                                compute_early(before, test ? test->operands[2] : outer->operands[1], outer, bounds));
     const auto read = [&](Value* index) {
         Cloner cloner(module);
         if (inner) cloner.map(inner->index(), index);
@@ -139,30 +166,39 @@ void clear_loops(Module& module, Function& function) {
     for (Op* loop : loops) hoist(module, loop);
 }
 
-void pack_gathers(Module& module, Op* loop, const analysis::Shapes& shapes) {
+void lift_accesses(Module& module, Op* loop, const analysis::Shapes& shapes) {
     // An independent loop writes nothing that it reads.
     std::vector<Op*> loads;
+    std::vector<Op*> additions;
+    // The loops that set or read shared adjoints, or set shared values.
+    std::set<const Op*> ordered;
     walk(loop->body(), [&](Op* op) {
-        const bool is_shared =
-            !op->operands.empty() && op->operands[0]->type->is_pointer() && !shapes.is_private(op->operands[0]);
-        const bool is_primal = !op->reverses || op->read_only;
-        if (is_shared && is_primal && op->is(Opcode::Load) && !shapes.is_uniform(op->operands[0]) &&
-            op->result()->type->is_float())
-            loads.push_back(op);
+        const bool is_access = op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo);
+        if (!is_access || shapes.is_private(op->operands[0]) || !op->operands[0]->type->element->is_float()) return;
+        if (op->is(Opcode::Store) || (op->is(Opcode::Load) && op->reverses && !op->read_only))
+            for (const Op* outer = enclosing_loop(op->parent); outer != loop; outer = enclosing_loop(outer->parent))
+                ordered.insert(outer);
+        else if (!shapes.is_uniform(op->operands[0]))
+            (op->is(Opcode::Load) ? loads : additions).push_back(op);
     });
+    for (Op* addition : additions)
+        if (const Op* inner = enclosing_loop(addition->parent);
+            inner != loop && !ordered.contains(inner) && is_ready(addition->operands[0], inner, nullptr))
+            sink(module, addition, inner);
     bool changed = false;
     for (Op* load : loads) {
-        const Op* inner = load->parent->owner;
+        const Op* test = test_around(load);
+        const Op* inner = (test ? load->parent->owner : load)->parent->owner;
         if (inner == loop || !inner->is(Opcode::For)) continue;
         const Op* outer = inner->parent->owner;
-        if (is_ready(load->operands[0], inner, nullptr))
+        if (is_ready(load->operands[0], inner, nullptr) &&
+            (!test || (is_ready(test->operands[1], inner, nullptr) && is_ready(test->operands[2], inner, nullptr)))) {
             pack(module, load, inner, nullptr);
-        else if (outer != loop && outer->is(Opcode::For) && is_ready(load->operands[0], outer, inner) &&
-                 !is_defined_in(inner->operands[0], outer) && !is_defined_in(inner->operands[1], outer))
+        } else if (!test && outer != loop && outer->is(Opcode::For) && is_ready(load->operands[0], outer, inner) &&
+                   !is_defined_in(inner->operands[0], outer) && !is_defined_in(inner->operands[1], outer)) {
             pack(module, load, outer, inner);
-        else
-            continue;
-        changed = true;
+            changed = true;
+        }
     }
     const std::vector<Op*>& ops = loop->body()->ops;
     if (changed && std::ranges::none_of(ops, [](const Op* op) { return op->is(Opcode::Rewind); })) {
@@ -171,6 +207,17 @@ void pack_gathers(Module& module, Op* loop, const analysis::Shapes& shapes) {
         insert_before(ops.front(), builder.block);
     }
     resolve_all(loop->body());
+}
+
+bool restore_bounds(Module& module, const Op* loop) {
+    bool changed = false;
+    walk(loop->body(), [&](const Op* op) {
+        if (op->code < Opcode::Lowest || op->code > Opcode::Within) return;
+        op->result()->replacement = op->is(Opcode::Within) ? module.boolean(true) : op->operands[0];
+        changed = true;
+    });
+    resolve_all(loop->body());
+    return changed;
 }
 
 }  // namespace adjoin::optimize

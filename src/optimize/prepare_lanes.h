@@ -10,7 +10,10 @@ namespace adjoin::optimize {
 /// addition.
 void clear_loops(ir::Module& module, ir::Function& function);
 
-/// Has an inner loop that would gather the same values again and again read them from a packed copy.
-void pack_gathers(ir::Module& module, ir::Op* loop, const analysis::Shapes& shapes);
+/// Takes gathers and scatters out of the inner loops of an independent loop, where those would repeat them.
+void lift_accesses(ir::Module& module, ir::Op* loop, const analysis::Shapes& shapes);
+
+/// For a loop that gets no lanes. Says whether it changed. See Note [Uneven loops].
+bool restore_bounds(ir::Module& module, const ir::Op* loop);
 
 }  // namespace adjoin::optimize

@@ -49,7 +49,7 @@ Cost cost_of(const Block* block, const Op* loop, const analysis::Shapes& shapes)
     for (const Op* op : block->ops) {
         Cost own;
         const Shape shape = op->results.empty() ? Shape::Uniform : shapes.of(op->result());
-        if (op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo))
+        if (op->is(Opcode::Load) || op->is(Opcode::Store) || op->is(Opcode::AddTo) || is_vector_op(op))
             own = cost_of_access(op, loop, shapes);
         else if (op->is(Opcode::Math))
             own = is_call(op) ? Cost{call, has_vector_form(op->math) || shape == Shape::Uniform ? 1.5 * call : 5 * call}
@@ -62,7 +62,8 @@ Cost cost_of(const Block* block, const Op* loop, const analysis::Shapes& shapes)
             own = {1, 1};
         for (const Block* region : op->regions) {
             const Cost inner = cost_of(region, loop, shapes);
-            const double share = op->is_loop() ? usual_trips : 0.5;
+            const bool is_test = op->is(Opcode::If) && op->operands[0]->defined_by(Opcode::Within);
+            const double share = op->is_loop() ? usual_trips : is_test ? 1 : 0.5;
             own.scalar += share * inner.scalar;
             own.in_lanes +=
                 op->is(Opcode::If) && !shapes.is_uniform(op->operands[0]) ? 2 + inner.in_lanes : share * inner.in_lanes;
@@ -106,7 +107,6 @@ class Chooser {
 public:
     Chooser(Module& module, int width) : module_(module), width_(width), points_to_(module) {}
 
-    /// Packs what the independent loops gather.
     void prepare(const Function& function) {
         std::vector<Op*> loops;
         walk(function.body, [&](Op* op) {
@@ -116,7 +116,18 @@ public:
         std::vector<std::pair<Op*, analysis::Shapes>> feasible;
         for (Op* loop : loops)
             if (!obstacle_to(loop, uses, false)) feasible.emplace_back(loop, analysis::Shapes(loop, points_to_));
-        for (const auto& [loop, shapes] : feasible) pack_gathers(module_, loop, shapes);
+        for (const auto& [loop, shapes] : feasible) lift_accesses(module_, loop, shapes);
+    }
+
+    /// Turns away the independent loops that will get no lanes, so that their inner loops can.
+    bool turn_away(const Function& function) {
+        std::vector<Op*> loops;
+        const analysis::Uses uses(function.body);
+        walk(function.body, [&](Op* op) {
+            const auto obstacle = is_independent(op->plan) ? obstacle_to(op, uses) : std::nullopt;
+            if (obstacle) loops.emplace_back(op)->lanes_note = obstacle->text();
+        });
+        return std::ranges::count_if(loops, [&](const Op* loop) { return restore_bounds(module_, loop); }) > 0;
     }
 
     void run(Block* block, const analysis::Uses& uses) {
@@ -126,10 +137,12 @@ public:
             builder.reverses = op->reverses;
             // What is before the loop has to be in its block, for the analyses.
             builder.append(op);
-            const auto obstacle =
-                op->is(Opcode::For) ? obstacle_to(op, uses) : Obstacle{"its length is not known beforehand"};
+            const auto obstacle = !op->lanes_note.empty() ? Obstacle{op->lanes_note}
+                                  : op->is(Opcode::For)   ? obstacle_to(op, uses)
+                                                          : Obstacle{"its length is not known beforehand"};
             if (obstacle) {
                 if (op->is_loop()) op->lanes_note = obstacle->text();
+                if (is_independent(op->plan)) restore_bounds(module_, op);
                 for (Block* region : op->regions) run(region, uses);
                 continue;
             }
@@ -189,7 +202,13 @@ private:
 
 void run_in_lanes(Module& module, int width) {
     for (Function* function : module.functions) clear_loops(module, *function);
-    Chooser(module, width).prepare(*module.entry.function);
+    Function& entry = *module.entry.function;
+    Chooser(module, width).prepare(entry);
+    promote_slots(module, entry);
+    if (Chooser(module, width).turn_away(entry)) {
+        tidy(module, entry);
+        clear_loops(module, entry);
+    }
     Chooser chooser(module, width);
     for (const Function* function : module.functions) {
         chooser.run(function->body, analysis::Uses(function->body));

@@ -41,7 +41,7 @@ public:
             Value* first = module_.add_argument(builder_.block, loop_->index()->type, loop_->index()->name);
             for (Value* sum : loop_->carried())
                 cloner_.map(sum, module_.add_argument(builder_.block, lanes(sum->type), sum->name));
-            Value* present = mask_ =
+            Value* present = present_ = mask_ =
                 builder_.emit(Opcode::Present, {is_apart}, lanes(module_.types.boolean()))->result();
             present->name = "present";
             strides_[loop_->index()] = module_.integer(first->type, 1);
@@ -171,6 +171,10 @@ private:
                 widen_write(op);
             else if (op->is(Opcode::Load) && !shapes_.is_uniform(op->operands[0]))
                 widen_gather(op);
+            else if (is_vector_op(op) && !shapes_.is_uniform(op->operands[0]))
+                widen_vector_read(op);
+            else if (op->is(Opcode::Lowest) || op->is(Opcode::Highest) || op->is(Opcode::Within))
+                widen_bound(op);
             else
                 widen_simple(op);
         }
@@ -251,6 +255,29 @@ private:
         load->result()->name = op->result()->name;
         load->result()->hint = suggest_name(op->result());
         cloner_.map(op->result(), load->result());
+    }
+
+    void widen_vector_read(const Op* op) {
+        Op* read = builder_.emit(op->is(Opcode::VectorData) ? Opcode::GatherData : Opcode::GatherSize,
+                                 {varying(op->operands[0]), mask_}, type_of(op->result()));
+        read->result()->hint = suggest_name(op->result());
+        cloner_.map(op->result(), read->result());
+    }
+
+    void widen_bound(const Op* op) {
+        Value* value = op->operands[0];
+        if (!op->is(Opcode::Within)) {
+            const Values operands = {varying(value), present_};
+            return cloner_.map(op->result(), shapes_.is_uniform(value)
+                                                 ? cloner_(value)
+                                                 : builder_.emit(op->code, operands, value->type)->result());
+        }
+        const auto part = [&](std::size_t i) {
+            return as(op->operands[i], shapes_.is_uniform(op->result()) ? value->type : lanes(value->type));
+        };
+        Value* has_begun = builder_.binary(Opcode::Ge, part(0), part(1));
+        cloner_.map(op->result(),
+                    builder_.binary(Opcode::And, has_begun, builder_.binary(Opcode::Lt, part(0), part(2))));
     }
 
     /// The per-lane sums that cover a uniform address; null if it is not an offset from outside the loop.
@@ -411,6 +438,7 @@ private:
     Cloner cloner_;
     /// The lanes that run the operations being widened.
     Value* mask_ = nullptr;
+    Value* present_ = nullptr;
     std::unordered_map<const Value*, Value*> strides_;
     std::set<const Value*> in_bytes_;
     std::vector<Neighbours> neighbours_;

@@ -70,6 +70,23 @@ ADJOIN_INLINE void for_light_lanes(Index low, Index high, const Body& body) {
     for_light_lanes<N>(low, high, Order::any, body);
 }
 
+/// The bounds of an inner loop that cover those of all lanes. The first lane is always present.
+template <class Index, int N, class Truths>
+ADJOIN_INLINE Index lowest(Lanes<Index, N> bounds, const Truths& present) {
+    Index least = bounds[0];
+    ADJOIN_UNROLL
+    for (int lane = 1; lane < N; ++lane) least = present[lane] && bounds[lane] < least ? bounds[lane] : least;
+    return least;
+}
+
+template <class Index, int N, class Truths>
+ADJOIN_INLINE Index highest(Lanes<Index, N> bounds, const Truths& present) {
+    Index most = bounds[0];
+    ADJOIN_UNROLL
+    for (int lane = 1; lane < N; ++lane) most = present[lane] && bounds[lane] > most ? bounds[lane] : most;
+    return most;
+}
+
 /// Ends a search in lanes: gives the iteration that would have won, one after another. A lane that has found nothing
 /// holds `none`.
 template <class T, class Index, int N>

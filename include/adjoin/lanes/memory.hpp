@@ -71,18 +71,49 @@ ADJOIN_INLINE Lanes<Result, N> step(Lanes<T*, N> pointers, const Part& part) {
     return Lanes<Result, N>::from_parts([&](int lane) ADJOIN_BODY { return pointers.raw[lane] + offset; });
 }
 
+/// Points the lanes outside the mask at `spare`. A branch for each lane would be mispredicted.
+template <class T, int N, class Truths>
+ADJOIN_INLINE Lanes<T*, N> diverted(Lanes<T*, N> pointers, const Truths& mask, T& spare) {
+    const unsigned bits = bits_of(mask);
+    const auto other = reinterpret_cast<std::uintptr_t>(&spare);
+    ADJOIN_UNROLL
+    for (int lane = 0; lane < N; ++lane)
+        pointers.raw[lane] = other ^ ((pointers.raw[lane] ^ other) & (std::uintptr_t(0) - (bits >> lane & 1U)));
+    return pointers;
+}
+
+template <class Truths>
+inline constexpr bool is_fixed = !std::is_same_v<Truths, Lanes<bool, Truths::count>>;
+
 template <class T, int N, class Truths>
 ADJOIN_INLINE Lanes<T, N> gather(Lanes<T*, N> pointers, const Truths& mask) {
-    const unsigned bits = bits_of(mask);
-    if (all(mask)) return Lanes<T, N>::generate([&](int lane) ADJOIN_BODY { return *pointers[lane]; });
+    T zero = T();
+    if constexpr (!is_fixed<Truths>) pointers = diverted(pointers, mask, zero);
+    const unsigned bits = is_fixed<Truths> ? bits_of(mask) : ~0U;
     return Lanes<T, N>::generate([&](int lane)
-                                     ADJOIN_BODY { return (bits >> lane & 1U) != 0 ? *pointers[lane] : T(); });
+                                     ADJOIN_BODY { return (bits >> lane & 1U) != 0 ? *pointers[lane] : zero; });
+}
+
+template <class Vector, int N, class Truths>
+ADJOIN_INLINE auto gather_data(Lanes<Vector*, N> vectors, const Truths& mask) {
+    const unsigned bits = bits_of(mask);
+    return Lanes<typename Vector::pointer, N>::generate(
+        [&](int lane) ADJOIN_BODY { return (bits >> lane & 1U) != 0 ? vectors[lane]->data() : nullptr; });
+}
+
+template <class Vector, int N, class Truths>
+ADJOIN_INLINE Lanes<std::size_t, N> gather_size(Lanes<Vector*, N> vectors, const Truths& mask) {
+    const unsigned bits = bits_of(mask);
+    return Lanes<std::size_t, N>::generate(
+        [&](int lane) ADJOIN_BODY { return (bits >> lane & 1U) != 0 ? vectors[lane]->size() : 0; });
 }
 
 /// Lanes are written one after another, because several may have the same address.
 template <class T, int N, class Truths>
 ADJOIN_INLINE void scatter(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
-    const unsigned bits = bits_of(mask);
+    T spare = T();
+    if constexpr (!is_fixed<Truths>) pointers = diverted(pointers, mask, spare);
+    const unsigned bits = is_fixed<Truths> ? bits_of(mask) : ~0U;
     ADJOIN_UNROLL
     for (int lane = 0; lane < N; ++lane)
         if ((bits >> lane & 1U) != 0) *pointers[lane] = values[lane];
@@ -90,7 +121,9 @@ ADJOIN_INLINE void scatter(Lanes<T*, N> pointers, Lanes<T, N> values, const Trut
 
 template <class T, int N, class Truths>
 ADJOIN_INLINE void scatter_add(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
-    const unsigned bits = bits_of(mask);
+    T spare = T();
+    if constexpr (!is_fixed<Truths>) pointers = diverted(pointers, mask, spare);
+    const unsigned bits = is_fixed<Truths> ? bits_of(mask) : ~0U;
     ADJOIN_UNROLL
     for (int lane = 0; lane < N; ++lane)
         if ((bits >> lane & 1U) != 0) *pointers[lane] += values[lane];
@@ -105,6 +138,18 @@ ADJOIN_INLINE bool is_dense(const T* first, Stride stride, const Truths& mask) {
 template <class T, class Stride, class Truths>
 ADJOIN_INLINE Lanes<T, Truths::count> load_strided(const T* first, Stride stride, const Truths& mask) {
     using Result = Lanes<T, Truths::count>;
+#if ADJOIN_LANE_COUNT >= 4
+    if constexpr (std::is_same_v<T, double> && !is_fixed<Truths> && Result::width == lane_count)
+        if (in_bytes(first, stride) == pitch(first))
+            return Result::from_parts([&](int part) ADJOIN_BODY {
+                const double* start = ramp<Truths::count>(first, 1)[part * lane_count];
+#if ADJOIN_LANE_COUNT == 8
+                return _mm512_maskz_loadu_pd(static_cast<__mmask8>(sign_bits<lane_count>(mask.raw[part])), start);
+#else
+                return _mm256_maskload_pd(start, reinterpret_cast<__m256i>(mask.raw[part]));
+#endif
+            });
+#endif
     if constexpr (!std::is_same_v<T, bool>)
         if (is_dense(first, stride, mask))
             return Result::from_parts([&](int part) ADJOIN_BODY {
@@ -112,17 +157,6 @@ ADJOIN_INLINE Lanes<T, Truths::count> load_strided(const T* first, Stride stride
                 std::memcpy(&values, static_cast<const void*>(first + part * Result::width), sizeof values);
                 return values;
             });
-#if ADJOIN_LANE_COUNT >= 4
-    if constexpr (std::is_same_v<T, double> && std::is_same_v<Truths, Lanes<bool, lane_count>>)
-        if (in_bytes(first, stride) == pitch(first))
-            return Result::from_parts([&](int /*part*/) ADJOIN_BODY {
-#if ADJOIN_LANE_COUNT == 8
-                return _mm512_maskz_loadu_pd(static_cast<__mmask8>(bits_of(mask)), first);
-#else
-                return _mm256_maskload_pd(first, reinterpret_cast<__m256i>(mask.raw[0]));
-#endif
-            });
-#endif
     return gather(ramp<Truths::count>(first, stride), mask);
 }
 
