@@ -5,4 +5,5 @@
 #include "lanes/math.hpp"
 #include "lanes/memory.hpp"
 #include "lanes/sums.hpp"
+#include "lanes/trials.hpp"
 #include "lanes/values.hpp"

@@ -398,6 +398,10 @@ private:
             arguments.push_back(
                 {expressions_.exact(present->operands[0]).code +
                  " ? adjoin::Order::any : adjoin::Order::" + (loop->descending ? "descending" : "ascending")});
+        std::vector<Text> sums;
+        for (const Value* sum : loop->results) sums.push_back({expressions_.name_of(sum)});
+        for (const Value* sum : std::span(present->operands).subspan(1)) sums.push_back({expressions_.name_of(sum)});
+        if (loop->has_trial) arguments.push_back({call("adjoin::results", sums)});
         const auto unless_used = [&](const Value* value) {
             return std::string(variables_.is_used(value) ? "" : "[[maybe_unused]] ");
         };
@@ -405,7 +409,10 @@ private:
             {"[&](" + unless_used(loop->index()) + declarations_.declare(loop->index(), introduce(loop->index()))});
         arguments.push_back(
             {unless_used(present->result()) + "auto " + introduce(present->result()) + ") ADJOIN_BODY"});
-        return with_width(loop->is_light ? "adjoin::for_light_lanes" : "adjoin::for_lanes", present->result()->type) +
+        return with_width(loop->has_trial  ? "adjoin::try_lanes"
+                          : loop->is_light ? "adjoin::for_light_lanes"
+                                           : "adjoin::for_lanes",
+                          present->result()->type) +
                "(" + comma_separated(arguments);
     }
 

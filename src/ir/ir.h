@@ -141,6 +141,8 @@ struct Op {
     /// A `for` advances by the number of lanes. If it is light, the iterations that are left over run one at a time.
     bool in_lanes = false;
     bool is_light = false;
+    /// See Note [Trials].
+    bool has_trial = false;
     /// The stride of an access or a `ramp` is in bytes.
     bool in_bytes = false;
     /// The operation belongs to the reverse sweep.

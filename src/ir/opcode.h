@@ -88,7 +88,8 @@ enum class Effect : std::uint8_t {
     X(CellToWrite, "cell_to_write", 2, Writes) \
     X(Splat, "splat", 1, None) \
     X(Ramp, "ramp", 2, None) /* first + lane * stride */ \
-    X(Present, "present", 1, Writes) /* the lanes that run; one at a time unless its operand holds */ \
+    X(Present, "present", -1, Writes) /* the lanes that run; one at a time unless its first operand holds */ \
+    X(TrialScale, "scale", 3, None) /* see Note [Trials] */ \
     X(Lowest, "lowest", -1, None) /* a value, and in lanes a mask: see Note [Uneven loops] */ \
     X(Highest, "highest", -1, None) \
     X(Within, "within", 3, None) /* index, low, high */ \

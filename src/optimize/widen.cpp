@@ -3,6 +3,10 @@
 // all lanes stay scalars, so inner loops keep their form. A branch on which the lanes disagree runs
 // each arm under a mask, if any lane takes it. The mask also switches off the lanes past the end of the
 // loop: they read nothing, and add to nothing.
+//
+// Note [Trials]
+// If a loop changes nothing but sums, it can be run again. It is first tried without the guards of `scale`, which
+// matter only if that gives NaN. Its `present` lists the sums that it does not carry.
 #include "optimize/widen.h"
 
 #include <algorithm>
@@ -60,6 +64,7 @@ public:
         widened->descending = loop_->descending;
         widened->plan = loop_->plan;
         widened->note = loop_->note;
+        if (is_independent(loop_->plan) && !how_.is_light && is_apart->is_constant()) put_on_trial(widened);
         finish(widened);
     }
 
@@ -84,6 +89,23 @@ private:
         }
         if (holds->op) holds->hint = "is_apart";
         return holds;
+    }
+
+    void put_on_trial(Op* widened) const {
+        std::vector<Op*> products;
+        walk(widened->body(), [&](Op* op) {
+            if (op->is(Opcode::Scale) && op->result()->type->is(TypeKind::Lanes)) products.push_back(op);
+        });
+        if (products.empty() || has_lasting_writes_ || (widened->results.empty() && opened_.empty() && totals_.empty()))
+            return;
+        widened->has_trial = true;
+        for (Op* product : products) {
+            product->code = Opcode::TrialScale;
+            product->operands.push_back(present_);
+        }
+        Values& listed = present_->op->operands;
+        listed.insert(listed.end(), opened_.begin(), opened_.end());
+        for (const auto& entry : totals_) listed.push_back(entry.second);
     }
 
     void finish(const Op* widened) {
@@ -332,6 +354,8 @@ private:
     }
 
     void write_each_lane(const Op* op) {
+        has_lasting_writes_ =
+            has_lasting_writes_ || (!shapes_.is_uniform(op->operands[0]) && !shapes_.is_private(op->operands[0]));
         if (is_nearby(op)) return;
         Value* address = op->operands[0];
         Value* amount = varying(op->operands[1]);
@@ -346,6 +370,7 @@ private:
         else if (Value* sums = is_independent(loop_->plan) ? sums_for(address) : nullptr)
             builder_.emit(Opcode::AddToSums, {sums, cloner_(address), amount, mask_});
         else {
+            has_lasting_writes_ = true;
             const Type* type = op->operands[1]->type;
             Value* live = builder_.select(mask_, amount, splat(builder_, module_.zero(type)));
             builder_.emit(Opcode::AddTo, {cloner_(address), builder_.emit(Opcode::Total, {live}, type)->result()});
@@ -445,6 +470,7 @@ private:
     /// By address: the sums for an array from there on, and the slot that sums for that address alone.
     std::map<Value*, Value*, ById> sums_, totals_;
     Values opened_;
+    bool has_lasting_writes_ = false;
 };
 
 }  // namespace

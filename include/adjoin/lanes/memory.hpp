@@ -129,6 +129,11 @@ ADJOIN_INLINE void scatter_add(Lanes<T*, N> pointers, Lanes<T, N> values, const 
         if ((bits >> lane & 1U) != 0) *pointers[lane] += values[lane];
 }
 
+/// Whether one instruction reads or writes the lanes of a mask.
+template <class T, class Truths>
+inline constexpr bool has_masked_access =
+    lane_count >= 4 && std::is_same_v<T, double> && !is_fixed<Truths> && Truths::count >= lane_count;
+
 /// Whether all lanes are taken and lie side by side as they do in a register.
 template <class T, class Stride, class Truths>
 ADJOIN_INLINE bool is_dense(const T* first, Stride stride, const Truths& mask) {
@@ -139,7 +144,7 @@ template <class T, class Stride, class Truths>
 ADJOIN_INLINE Lanes<T, Truths::count> load_strided(const T* first, Stride stride, const Truths& mask) {
     using Result = Lanes<T, Truths::count>;
 #if ADJOIN_LANE_COUNT >= 4
-    if constexpr (std::is_same_v<T, double> && !is_fixed<Truths> && Result::width == lane_count)
+    if constexpr (has_masked_access<T, Truths>)
         if (in_bytes(first, stride) == pitch(first))
             return Result::from_parts([&](int part) ADJOIN_BODY {
                 const double* start = ramp<Truths::count>(first, 1)[part * lane_count];
@@ -162,6 +167,22 @@ ADJOIN_INLINE Lanes<T, Truths::count> load_strided(const T* first, Stride stride
 
 template <class T, class Stride, int N, class Truths>
 ADJOIN_INLINE void store_strided(T* first, Stride stride, Lanes<T, N> values, const Truths& mask) {
+#if ADJOIN_LANE_COUNT >= 4
+    if constexpr (has_masked_access<T, Truths>)
+        if (in_bytes(first, stride) == pitch(first)) {
+            ADJOIN_UNROLL
+            for (int part = 0; part < values.parts; ++part) {
+                double* start = ramp<N>(first, 1)[part * lane_count];
+#if ADJOIN_LANE_COUNT == 8
+                _mm512_mask_storeu_pd(start, static_cast<__mmask8>(sign_bits<lane_count>(mask.raw[part])),
+                                      values.raw[part]);
+#else
+                _mm256_maskstore_pd(start, reinterpret_cast<__m256i>(mask.raw[part]), values.raw[part]);
+#endif
+            }
+            return;
+        }
+#endif
     if constexpr (!std::is_same_v<T, bool>)
         if (is_dense(first, stride, mask)) {
             ADJOIN_UNROLL
@@ -176,7 +197,9 @@ ADJOIN_INLINE void store_strided(T* first, Stride stride, Lanes<T, N> values, co
 
 template <class T, class Stride, int N, class Truths>
 ADJOIN_INLINE void add_strided(T* first, Stride stride, Lanes<T, N> values, const Truths& mask) {
-    if (is_dense(first, stride, mask))
+    if (has_masked_access<T, Truths> && in_bytes(first, stride) == pitch(first))
+        store_strided(first, 1, load_strided(first, 1, mask) + values, mask);
+    else if (is_dense(first, stride, mask))
         store_strided(first, 1, load_strided(first, 1, AllLanes<N>()) + values, AllLanes<N>());
     else
         scatter_add(ramp<N>(first, stride), values, mask);

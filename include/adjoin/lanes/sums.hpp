@@ -1,7 +1,9 @@
 // Adjoints that several lanes add to.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 
 #include "../zero_blocks.hpp"
 #include "memory.hpp"
@@ -19,7 +21,7 @@ public:
     LaneSums(const LaneSums&) = delete;
     LaneSums& operator=(const LaneSums&) = delete;
     ADJOIN_INLINE ~LaneSums() {
-        for (std::size_t i = 0; i < count_; ++i) sums_[i] = Lanes<T, N>(0);
+        clear();
         ZeroBlocks::give_back(sums_);
     }
 
@@ -30,7 +32,12 @@ public:
         values = select(mask, values, Lanes<T, N>(0));
         if (!ADJOIN_LIKELY(offset < count_ * sizeof(T))) {
             if (offset >= ZeroBlocks::usable_bytes / N || offset % sizeof(T) != 0) {
-                *target += total(values);
+                // This keeps GCC from splitting the loop into one for each register.
+                std::atomic_signal_fence(std::memory_order_seq_cst);
+                if (is_on_trial_)
+                    has_failed_ = true;
+                else
+                    *target += total(values);
                 return;
             }
             count_ = offset / sizeof(T) + 1;
@@ -45,10 +52,25 @@ public:
             if (const T sum = total(sums_[i]); sum != 0) first_[i] += sum;
     }
 
+    /// On trial, an addition that could not be taken back is not made, and the trial has failed.
+    ADJOIN_INLINE void begin_trial() { is_on_trial_ = true; }
+    ADJOIN_INLINE bool has_failed() const { return has_failed_; }
+    /// Says whether the sums are whole and have no NaN.
+    ADJOIN_INLINE bool end_trial() {
+        is_on_trial_ = false;
+        Lanes<T, N> all(0);
+        for (std::size_t i = 0; i < count_; ++i) all += sums_[i];
+        return !has_failed_ && !any(all != all);  // NOLINT(misc-redundant-expression)
+    }
+    ADJOIN_INLINE void clear() {
+        for (std::size_t i = 0; i < count_; ++i) sums_[i] = Lanes<T, N>(0);
+    }
+
 private:
     T* first_;
     Lanes<T, N>* sums_;
     std::size_t count_ = 0;
+    bool is_on_trial_ = false, has_failed_ = false;
 };
 
 /// For the adjoint of a stencil, where each iteration adds to `span` neighbouring elements. Adding one vector after
