@@ -11,9 +11,9 @@ void run_plan(const Words& words) {
     const Options options = parse_options(words, {});
     const front::Source source(options.request);
     for (const autodiff::Goal& goal : options.goals) {
-        const auto module = run_pipeline(source, goal, "lanes");
+        const auto module = run_pipeline(source, goal, "tidy");
         for (const ir::Warning& warning : module->warnings) std::cerr << warning.render();
-        std::cout << emit::report(*module);
+        std::cout << emit::report(*module, *run_pipeline(source, goal, "lanes"));
     }
 }
 

@@ -16,6 +16,7 @@ std::string formula(const Value* value, bool is_factor, int depth = 0) {
     const Op* op = value->name.empty() && depth < deepest ? value->op : nullptr;
     if (op && op->is(Opcode::Cast) && op->operands[0]->type->is_int())
         return formula(op->operands[0], is_factor, depth);
+    if (op && (op->is(Opcode::Lowest) || op->is(Opcode::Highest))) return formula(op->operands[0], is_factor, depth);
     if (op && op->is(Opcode::VectorSize) && !suggest_name(op->operands[0]).empty())
         return suggest_name(op->operands[0]) + ".size()";
     if (op && op->code <= Opcode::Div) {
@@ -56,7 +57,7 @@ std::string amount(const Module& module, const Function* function, const Op* op,
     std::string text = type->is(TypeKind::Opaque) ? "sizeof(" + type->name + ")" : std::to_string(bytes_of(type));
     if (count && !count->equals(1)) text += " * " + formula(count, true);
     for (const Op* loop = enclosing_loop(op->parent); loop; loop = enclosing_loop(loop->parent)) {
-        if (is_independent(loop->plan)) return text + " bytes, for one iteration at a time";
+        if (is_independent(loop->plan)) return text + " bytes, for one iteration or lane at a time";
         if (loop->plan == LoopPlan::Snapshots && loop->reverses) return text + " bytes, for one step at a time";
         text += " * " + trips_of(loop);
     }
@@ -106,7 +107,7 @@ std::string describe(const Module& module, const Function* function, const Op* o
 
 }  // namespace
 
-std::string report(const Module& module) {
+std::string report(const Module& module, const Module& in_lanes) {
     // By file and line; a loop comes before what its line keeps.
     std::set<std::tuple<std::string, unsigned, bool, std::string>> lines;
     const auto add = [&](const Origin* origin, const std::string& text) {
@@ -117,7 +118,7 @@ std::string report(const Module& module) {
         walk(function->body,
              [&](const Op* op) { add(op->source ? op->source : op->origin, describe(module, function, op)); });
     for (const Remark& remark : module.remarks) add(remark.origin, remark.text);
-    walk(module, [&](const Op* op) { add(op->origin, describe_lanes(op)); });
+    walk(in_lanes, [&](const Op* op) { add(op->origin, describe_lanes(op)); });
     std::string text =
         module.entry.function->name + (lines.empty() ? " keeps nothing beyond its local variables.\n" : ":\n");
     for (const auto& [file, line, is_detail, what] : lines)

@@ -7,6 +7,7 @@
 namespace adjoin::emit {
 
 /// What a finished derivative does with each loop, and what it keeps for each line, as text for people.
-std::string report(const ir::Module& module);
+/// The two modules are the derivative before and after its loops got lanes.
+std::string report(const ir::Module& module, const ir::Module& in_lanes);
 
 }  // namespace adjoin::emit

@@ -60,6 +60,7 @@ private:
         if (op->catches) text += " catches";
         if (op->descending) text += " descending";
         if (op->in_lanes) text += " in_lanes";
+        if (op->has_trial) text += " trial";
         constexpr std::array plans = {"",        " at_once",     " replay",      " snapshots",
                                       " solved", " fixed_point", " linear_solve"};
         text += plans.at(static_cast<std::size_t>(op->plan));

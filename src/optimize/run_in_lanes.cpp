@@ -55,7 +55,9 @@ Cost cost_of(const Block* block, const Op* loop, const analysis::Shapes& shapes)
             own = is_call(op) ? Cost{call, has_vector_form(op->math) || shape == Shape::Uniform ? 1.5 * call : 5 * call}
                               : Cost{4, 5};
         else if (op->is(Opcode::Div) || op->is(Opcode::Rem))
-            own = {4, op->result()->type->is_float() || shape == Shape::Uniform ? 5.0 : 22.0};
+            own = {4, op->result()->type->is_float() || op->operands[1]->is_constant() || shape == Shape::Uniform
+                          ? 5.0
+                          : 22.0};
         else if (op->is(Opcode::Scale))
             own = {3, 3};
         else if (shape == Shape::Varying && is_pure(op) && !is_address_step(op))
@@ -68,6 +70,8 @@ Cost cost_of(const Block* block, const Op* loop, const analysis::Shapes& shapes)
             own.in_lanes +=
                 op->is(Opcode::If) && !shapes.is_uniform(op->operands[0]) ? 2 + inner.in_lanes : share * inner.in_lanes;
         }
+        // A branch on data is often mispredicted.
+        if (op->is(Opcode::If) && !shapes.is_uniform(op->operands[0])) own.scalar += 4;
         total.scalar += own.scalar;
         total.in_lanes += own.in_lanes;
     }
@@ -188,7 +192,7 @@ private:
         // A sum in order waits for each addition.
         const Cost cost = cost_of(loop->body(), loop, shapes);
         const double scalar = std::max(cost.scalar, loop->results.empty() ? 0.0 : 6.0);
-        if (must_pay && width_ == 0 && cost.in_lanes > (traits.has_loops || traits.has_calls ? 3 : 2.3) * scalar)
+        if (must_pay && width_ == 0 && cost.in_lanes > (traits.has_loops || traits.has_calls ? 3.3 : 2.3) * scalar)
             return Obstacle{"lanes would spend more on gathering, scattering and masks than they save"};
         return std::nullopt;
     }

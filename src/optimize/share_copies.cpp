@@ -45,6 +45,14 @@ std::optional<Copy> as_copy(Op* loop) {
     return Copy{loop, store, allocation, from->operands[0]};
 }
 
+bool is_made_from(const Value* value, const Value* part, int depth = 0) {
+    constexpr int deepest = 8;
+    return value == part ||
+           (value->op && is_pure(value->op) && depth < deepest &&
+            std::ranges::any_of(
+                value->op->operands, [&](const Value* operand) { return is_made_from(operand, part, depth + 1); }));
+}
+
 class Sharer {
 public:
     Sharer(Module& module, const Copy& copy, const analysis::Uses& uses, analysis::Effects& effects)
@@ -56,6 +64,13 @@ public:
         Ranges ranges;
         for (const Op* access : accesses_)
             if ((!is_steady || access->is(Opcode::Store)) && !add_range(ranges, access)) return false;
+        // In nested loops, the choice at each access would cost more than the copy.
+        const auto is_hot = [&](const Op* access) {
+            const Op* loop = enclosing_loop(access->parent);
+            const Op* outer = loop && position_of(loop) >= 0 ? enclosing_loop(loop->parent) : nullptr;
+            return outer && position_of(outer) >= 0;
+        };
+        if (!ranges.empty() && std::ranges::any_of(accesses_, is_hot)) return false;
         rewrite(ranges, is_steady);
         return true;
     }
@@ -101,9 +116,7 @@ private:
         };
         if (!range || range->low.has_unknown(is_inner) || range->high.has_unknown(is_inner)) return false;
         const Polynomial length = range->high - range->low;
-        const auto sets_count = [&](const Value* value) {
-            return element->count.has_unknown([&](const Value* other) { return other == value; });
-        };
+        const auto sets_count = [&](const Value* value) { return is_made_from(copy_.allocation->operands[0], value); };
         if (length.has_unknown(sets_count) ||
             (element->count.constant() && (!length.constant() || *length.constant() * 4 > *element->count.constant())))
             return false;

@@ -65,6 +65,8 @@ class Errors(CommandTest):
             f"diff {request} --source out.cpp": "needs -o",
             "runtime": "one folder",
             f"diff {request} --fast": "'--fast'",
+            f"diff {request} --lanes 3": "16 or off",
+            f"diff {request} --lanes 4 --strict-fp": "no lanes",
             f"diff {request} --memory lots": "512M",
             f"diff {request} --memory 0": "512M",
             f"diff {request} --memory 99999999999T": "512M",

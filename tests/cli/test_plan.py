@@ -1,7 +1,7 @@
 """`adjoin plan` says what is kept, why, and how much."""
 from cli.command_test import CommandTest
 
-SOURCE = """#include <cmath>
+SOURCE = """#include <random>
 #include <vector>
 double sum(const double* x, int n) {
     double total = 0;
@@ -27,6 +27,13 @@ double steps(const double* x, int n, int count) {
 double head(const std::vector<double>& x) {
     std::vector<double> copy = x;
     return copy[0] * copy[1];
+}
+double noisy(double x, int n) { double total = 0;
+    for (int i = 0; i < n; ++i) {
+        total += std::exp(x * i);
+        total += x * std::rand();
+    }
+    return total;
 }
 double twice(double x) { return 2 * x; }
 """
@@ -59,6 +66,11 @@ class Plan(CommandTest):
 
     def test_shared_copies(self):
         self.assertIn("in.hpp:25: the copy 'copy' shares all of its original", self.plan("head"))
+
+    def test_lanes_and_the_line_that_prevents_them(self):
+        self.assertIn("in.hpp:5: loop: runs in lanes", self.plan("sum"))
+        self.assertNotIn("in lanes", self.plan("sum", "--lanes", "off"))
+        self.assertIn("in.hpp:29: loop: no lanes, because at line 31, it calls 'rand'", self.plan("noisy"))
 
     def test_no_loops(self):
         self.assertEqual(self.plan("twice"), "twice_grad keeps nothing beyond its local variables.\n")

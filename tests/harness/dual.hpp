@@ -31,6 +31,7 @@ struct Dual {
     friend bool operator>(Dual a, Dual b) { return a.value > b.value; }
 
     friend Dual sqrt(Dual a) { return {std::sqrt(a.value), a.slope / (2 * std::sqrt(a.value))}; }
+    friend Dual fabs(Dual a) { return a.value < 0 ? -a : a; }
     friend Dual exp(Dual a) { return {std::exp(a.value), a.slope * std::exp(a.value)}; }
     friend Dual log(Dual a) { return {std::log(a.value), a.slope / a.value}; }
     friend Dual sin(Dual a) { return {std::sin(a.value), a.slope * std::cos(a.value)}; }

@@ -3,6 +3,8 @@
 // adjoin: -f 'gathered<double>' --wrt x
 // adjoin: -f 'stepped<double>' --wrt x
 // adjoin: -f 'jittered<double>' --wrt x
+// adjoin: -f 'diffused<double>' --wrt x --memory 12K
+// adjoin: -f 'paired<double>' --wrt x
 // adjoin: -f narrow --wrt x
 // adjoin: -f square_into --wrt x --emit vjp
 // adjoin: -f guarded --wrt x
@@ -55,6 +57,29 @@ Real stepped(const Real* x, int n) {
     std::vector<Real> states(1, x[0]);
     while (static_cast<int>(states.size()) <= n) states.push_back(sin(states.back()) * x[states.size()]);
     return states.back() + states[n / 2];
+}
+
+// Snapshots, a stencil in lanes, and a search.
+template <class Real>
+Real diffused(const Real* x, int n) {
+    std::vector<Real> u(x, x + n + 2), next = u;
+    for (int t = 0; t < 6; ++t) {
+        for (int i = 1; i <= n; ++i) next[i] = u[i] + 0.2 * u[i - 1] * u[i + 1];
+        u.swap(next);
+    }
+    Real top = -9;
+    for (const Real& value : u)
+        if (value > top) top = value;
+    return top;
+}
+
+// A triangular loop, and a sum that is tried without guards.
+template <class Real>
+Real paired(const Real* x, int n) {
+    Real sum = 0;
+    for (int i = 0; i < n; ++i)
+        for (int j = i + 1; j < n; ++j) sum += sin(x[j] * x[0]);
+    return sum;
 }
 
 inline float narrow(const float* x, std::size_t n) {

@@ -9,7 +9,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from . import declarations, statements, sums
+from . import declarations, statements, sums, sweeps
 from . import expressions as ex
 from .scope import POINTER_SIZE, Function, Integer, Lines, Scalar, Scope, Span, braced
 
@@ -117,7 +117,10 @@ def generate(seed: int) -> Program:
     body = [f"double {result} = {scope.pick('0.0', 'a', 'x[0]')};"]
     for _ in range(scope.rng.randint(0, 1) if summing else scope.rng.randint(1, 3)):
         body += declarations.array(scope) if scope.chance(0.2) else statements.declaration(scope)
-    body += summing_body(scope, result) if summing else statements.block(scope, scope.rng.randint(2, 5))
+    if summing:
+        body += sweeps.sweeping_body(scope, result) if scope.chance(0.4) else summing_body(scope, result)
+    else:
+        body += statements.block(scope, scope.rng.randint(2, 5))
     if not summing or scope.chance(0.5):
         body += observations(scope, result)
     # The cast makes a copy. Without it, a destructor could still change the dual number that is being returned.
