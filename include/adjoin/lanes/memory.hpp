@@ -111,7 +111,7 @@ ADJOIN_INLINE Lanes<std::size_t, N> gather_size(Lanes<Vector*, N> vectors, const
 /// Lanes are written one after another, because several may have the same address.
 template <class T, int N, class Truths>
 ADJOIN_INLINE void scatter(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
-    T spare = T();
+    [[maybe_unused]] T spare = T();
     if constexpr (!is_fixed<Truths>) pointers = diverted(pointers, mask, spare);
     const unsigned bits = is_fixed<Truths> ? bits_of(mask) : ~0U;
     ADJOIN_UNROLL
@@ -121,7 +121,7 @@ ADJOIN_INLINE void scatter(Lanes<T*, N> pointers, Lanes<T, N> values, const Trut
 
 template <class T, int N, class Truths>
 ADJOIN_INLINE void scatter_add(Lanes<T*, N> pointers, Lanes<T, N> values, const Truths& mask) {
-    T spare = T();
+    [[maybe_unused]] T spare = T();
     if constexpr (!is_fixed<Truths>) pointers = diverted(pointers, mask, spare);
     const unsigned bits = is_fixed<Truths> ? bits_of(mask) : ~0U;
     ADJOIN_UNROLL
