@@ -85,8 +85,9 @@ public:
         const std::size_t length = count > 0 ? static_cast<std::size_t>(count) : 0;
         // Even an empty array has an address, because null means that there is no shadow.
         const std::size_t size = std::max<std::size_t>(detail::size_of<T>(length), 1);
-// A long array starts on a cache line, so that vectors do not straddle two.
-void* bytes = memory_.arrays.take(size, size < 16 * detail::widest_alignment ? alignof(T) : detail::widest_alignment);
+        // A long array starts on a cache line, so that vectors do not straddle two.
+        void* bytes =
+            memory_.arrays.take(size, size < 16 * detail::widest_alignment ? alignof(T) : detail::widest_alignment);
         if constexpr (!std::is_trivially_copyable_v<T>) owed_.emplace_back() = detail::construct<T>(bytes, length);
         return static_cast<T*>(bytes);
     }

@@ -51,8 +51,8 @@ int main(int argc, char** /*argv*/) {
     test::expect_gradient_at_all_trip_counts("jittered", jittered<test::Dual>, jittered_grad);
     test::expect_gradient_at_all_trip_counts("stepped", stepped<test::Dual>, stepped_grad);
     test::expect_gradient_at_all_trip_counts("diffused", diffused<test::Dual>, diffused_grad);
-test::expect_gradient_at_all_trip_counts("paired", paired<test::Dual>, paired_grad);
-check_narrow();
+    test::expect_gradient_at_all_trip_counts("paired", paired<test::Dual>, paired_grad);
+    check_narrow();
     check_overlap();
     check_guarded();
     std::printf("%d lanes\n", adjoin::lane_count);
