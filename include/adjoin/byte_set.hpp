@@ -65,7 +65,7 @@ private:
 
     Chunk& place_of(std::uintptr_t number) {
         // Neighbouring chunks stay neighbours in the table, in groups of sixteen.
-        std::size_t at = static_cast<std::size_t>((number / 16 * 0x9E3779B97F4A7C15ULL >> 32U) * 16 + number % 16);
+        auto at = static_cast<std::size_t>((number / 16 * 0x9E3779B97F4A7C15ULL >> 32U) * 16 + number % 16);
         for (;; at += 17) {
             Chunk& chunk = chunks_[at & (chunks_.size() - 1)];
             if (chunk.epoch != epoch_ || chunk.number == number) return chunk;

@@ -43,7 +43,7 @@ inline std::size_t binomial_advance(std::size_t length, std::size_t spare) {
         reach =
             reach * (static_cast<double>(spare) + static_cast<double>(repeats) + 2) / static_cast<double>(repeats + 1);
     const double advance = std::max({reach_of(spare + 1, repeats - 2), wanted - reach_of(spare, repeats), 1.0});
-    return std::min(static_cast<std::size_t>(advance + 0.5), length - 1);
+    return std::min(static_cast<std::size_t>(std::llround(advance)), length - 1);
 }
 
 }  // namespace detail

@@ -94,7 +94,7 @@ StepCost estimate_step(const Module& module, const Op* loop, const Places& live,
         is_one_sweep = is_one_sweep && !op->is_loop() && !op->callee && (!op->is(Opcode::Store) || moves_on);
         writes = writes || op->is(Opcode::Store);
     });
-    cost.grows = !(is_one_sweep && (writes || cost.residuals == 0));
+    cost.grows = !is_one_sweep || (!writes && cost.residuals != 0);
     return cost;
 }
 

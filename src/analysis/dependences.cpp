@@ -46,7 +46,7 @@ std::optional<Stripe> stripe_of(const Op* access, const Op* loop) {
     const auto range = range_over(offset, access->parent, loop->body());
     const auto line = range ? range->low.linear_in(loop->index()) : std::nullopt;
     if (!range || !line || is_defined_in(root, loop)) return std::nullopt;
-    const Stripe stripe = {root, line->second, line->first, range->high - range->low};
+    Stripe stripe = {root, line->second, line->first, range->high - range->low};
     if (stripe.start.depends_on(loop) || stripe.stride.depends_on(loop) || stripe.length.depends_on(loop))
         return std::nullopt;
     return stripe;

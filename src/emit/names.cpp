@@ -12,18 +12,25 @@ std::string Names::fresh(const std::string& hint) {
     while (stem.find("__") != std::string::npos) stem.erase(stem.find("__"), 1);
     const std::string separator = stem.ends_with('_') ? "" : "_";
     std::string name = stem;
-    for (int number = 2; name.empty() || visible_.contains(name) || taken_->contains(name); ++number)
-        name = stem.empty() ? "t" + std::to_string(++temporaries_) : stem + separator + std::to_string(number);
-    claim(name);
+    int& number = last_numbers_.try_emplace(stem, 1).first->second;
+    const int before = number;
+    while (name.empty() || visible_.contains(name) || taken_->contains(name))
+        name = stem.empty() ? "t" + std::to_string(++temporaries_) : stem + separator + std::to_string(++number);
+    visible_.insert(name);
+    order_.push_back({name, stem, before});
     return name;
 }
 
 void Names::claim(const std::string& name) {
-    if (visible_.insert(name).second) order_.push_back(name);
+    if (visible_.insert(name).second) order_.push_back({name, name, 1});
 }
 
 void Names::close_scope() {
-    for (; order_.size() > scope_starts_.back(); order_.pop_back()) visible_.erase(order_.back());
+    for (; order_.size() > scope_starts_.back(); order_.pop_back()) {
+        const Claim& last = order_.back();
+        visible_.erase(last.name);
+        last_numbers_[last.stem] = last.number_before;
+    }
     scope_starts_.pop_back();
 }
 

@@ -1,6 +1,7 @@
 // Hands out identifiers that hide nothing: no outer name, and no macro or global of the user's.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,9 +21,16 @@ public:
     void close_scope();
 
 private:
+    struct Claim {
+        std::string name, stem;
+        int number_before;
+    };
+
     const std::set<std::string>* taken_;
     std::set<std::string> visible_ = {"adjoin", "std"};
-    std::vector<std::string> order_;
+    std::vector<Claim> order_;
+    /// By stem, the number up to which all forms are in use, so that a search need not start over.
+    std::map<std::string, int> last_numbers_;
     std::vector<std::size_t> scope_starts_;
     int temporaries_ = 0;
 };

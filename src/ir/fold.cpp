@@ -140,13 +140,22 @@ bool are_opposite(const Value* a, const Value* b) {
            (b->defined_by(Opcode::Not) && b->op->operands[0] == a);
 }
 
+Value* fold_comparison(Module& module, Opcode code, const Value* a, const Value* b) {
+    if (a == b) return module.boolean(compare(code, 0, 0));
+    if (!a->type->is_int() || a->type->is_signed) return nullptr;
+    // Compilers warn of an unsigned value that is asked whether it is negative.
+    if (b->equals(0) && (code == Opcode::Lt || code == Opcode::Ge)) return module.boolean(code == Opcode::Ge);
+    if (a->equals(0) && (code == Opcode::Gt || code == Opcode::Le)) return module.boolean(code == Opcode::Le);
+    return nullptr;
+}
+
 Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Value* b) {
     Module& module = builder.module;
     if ((code == Opcode::Eq || code == Opcode::Ne) && a->type->is_pointer() && b->is_constant() && is_never_null(a))
         return module.boolean(code == Opcode::Ne);
     if ((code == Opcode::Eq || code == Opcode::Ne) && are_different_fields(a, b))
         return module.boolean(code == Opcode::Ne);
-    if (is_comparison(code)) return a == b ? module.boolean(compare(code, 0, 0)) : nullptr;
+    if (is_comparison(code)) return fold_comparison(module, code, a, b);
     if (code == Opcode::Add || code == Opcode::Sub) {
         if (b->equals(0)) return a;
         if (code == Opcode::Add && a->equals(0)) return b;

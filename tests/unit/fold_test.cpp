@@ -68,6 +68,15 @@ TEST_F(Fold, UnsignedIntegersWrap) {
     EXPECT_EQ(builder.binary(Opcode::Gt, largest, module.zero(word)), module.boolean(true));
 }
 
+TEST_F(Fold, OnlyUnsignedIntegersAreNeverNegative) {
+    const Type* word = module.types.integer("unsigned", 32, false);
+    Value* size = builder.cast(n, word);
+    EXPECT_EQ(builder.binary(Opcode::Lt, size, module.zero(word)), module.boolean(false));
+    EXPECT_EQ(builder.binary(Opcode::Le, module.zero(word), size), module.boolean(true));
+    EXPECT_TRUE(builder.binary(Opcode::Le, size, module.zero(word))->defined_by(Opcode::Le));
+    EXPECT_TRUE(builder.binary(Opcode::Lt, n, count(0))->defined_by(Opcode::Lt));
+}
+
 TEST_F(Fold, LeavesUndefinedIntegerOperationsAlone) {
     EXPECT_TRUE(builder.binary(Opcode::Div, count(1), count(0))->defined_by(Opcode::Div));
     EXPECT_TRUE(builder.binary(Opcode::Shl, count(1), count(32))->defined_by(Opcode::Shl));
