@@ -190,6 +190,9 @@ public:
     T pop() {
         T value;
         std::memcpy(static_cast<void*>(&value), memory_.pushed.give_back(sizeof(T)), sizeof(T));
+        // A pointer mostly leads to an array of the arena's, and those before it are read next.
+        if constexpr (std::is_pointer_v<T> && std::is_convertible_v<T, const void*>)
+            detail::prefetch(value, -detail::prefetch_distance);
         return value;
     }
 

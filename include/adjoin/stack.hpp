@@ -35,6 +35,16 @@ inline std::size_t size_of(std::size_t count) {
     return count * sizeof(T);
 }
 
+/// Asks for the memory some way from an address. Processors are slow to see the streams in a recursion.
+ADJOIN_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] std::ptrdiff_t distance) {
+#if defined(__GNUC__)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the place may be outside any object.
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(address) +
+                                                     static_cast<std::uintptr_t>(distance)));
+#endif
+}
+inline constexpr std::ptrdiff_t prefetch_distance = 2048;
+
 /// Memory that grows by chunks, so that what it has handed out never moves.
 class Stack {
 public:
@@ -50,12 +60,14 @@ public:
             advance(size);
             padding = 0;
         }
+        prefetch(top_, prefetch_distance);
         return std::exchange(top_, top_ + padding + size) + padding;
     }
 
     /// Undoes the last `take` of this size that had no padding.
     std::byte* give_back(std::size_t size) {
         if (top_ == begin_) rewind({used_ - 1, chunks_[used_ - 1].previous_top});
+        prefetch(top_, -prefetch_distance);
         return top_ -= size;
     }
 

@@ -83,6 +83,8 @@ public:
         };
         while (opens_loops && expand(body, is_outside_loops)) tidy(module_, *module_.entry.function);
         open_outer_loops(body);
+        for (Function* function : std::vector(module_.functions)) unroll_recursion(function);
+        prune_functions(module_);
         tidy(module_);
     }
 
@@ -97,6 +99,20 @@ private:
             return true;
         if (callee->origin->location->in_library) return count_ops(callee->body) <= small_library_function;
         return count_ops(callee->body) <= small_function && !has_users_loop(callee);
+    }
+
+    /// A loop that recurses gets two levels a call. That halves the calls, and gives each level branches of its own,
+    /// which a processor predicts better.
+    void unroll_recursion(Function* function) {
+        std::vector<Op*> calls;
+        walk(function->body, [&](Op* op) {
+            if (op->callee == function) calls.push_back(op);
+        });
+        if (calls.size() != 1 || !enclosing_loop(calls[0]->parent) || count_ops(function->body) > small_function)
+            return;
+        Function* copy = clone_function(module_, *function);
+        calls[0]->callee = copy;
+        expand(function->body, [&](const Op* call) { return call->callee == copy; });
     }
 
     /// A sum, or a time loop, can be planned only with its whole body in view.
