@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 #include <limits>
 #include <type_traits>
 
@@ -87,6 +88,29 @@ inline IfReal<T> digamma(T argument) {
         r *
         (1 / 12.0L - r * (1 / 120.0L - r * (1 / 252.0L - r * (1 / 240.0L - r * (1 / 132.0L - r * 691 / 32760.0L)))));
     return static_cast<T>(result + std::log(x) - 1 / (2 * x) - series);
+}
+
+/// The derivative of digamma of the given order.
+template <class T>
+inline IfReal<T> polygamma(int order, T argument) {
+    if (order == 0) return digamma(argument);
+    long double x = argument;
+    // The recurrence below would take too long from far on the left.
+    if (std::isnan(x) || x < -1e7L || (x <= 0 && x == std::floor(x))) return std::numeric_limits<T>::quiet_NaN();
+    // It is a multiple of Hurwitz's zeta function: a sum up to where Euler and Maclaurin give the tail.
+    const long double power = order + 1;
+    long double sum = 0;
+    while (x < 30 + power) sum += std::pow(x++, -power);
+    sum += std::pow(x, 1 - power) / order + std::pow(x, -power) / 2;
+    long double factor = power * std::pow(x, -power - 1);
+    long double next = power + 1;
+    for (const long double bernoulli :
+         {1 / 12.0L, -1 / 720.0L, 1 / 30240.0L, -1 / 1209600.0L, 1 / 47900160.0L, -691 / 1307674368000.0L}) {
+        sum += bernoulli * factor;
+        factor *= next * (next + 1) / (x * x);
+        next += 2;
+    }
+    return static_cast<T>((order % 2 == 1 ? 1 : -1) * std::tgamma(power) * sum);
 }
 
 }  // namespace adjoin
