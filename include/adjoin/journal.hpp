@@ -2,6 +2,7 @@
 // checkpoints share all that a loop leaves alone.
 #pragma once
 
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -86,7 +87,8 @@ public:
     template <class T>
     void save(T* first, std::ptrdiff_t count = 1) {
         is_changed_ = true;
-        if (is_recording_ && count > 0) log_.save(first, static_cast<std::size_t>(count) * sizeof(T));
+        if (is_recording_ && count > 0)
+            log_.save(static_cast<void*>(first), static_cast<std::size_t>(count) * sizeof(T));
     }
 
     /// The same for memory that the caller sees, which gets its last values back in the end.
@@ -217,7 +219,8 @@ private:
         const std::size_t needed = overhead_of(loop) + loop.largest;
         if (needed > std::max(loop.budget, detail::Stack::smallest_chunk)) {
             finals_.restore(0);
-            detail::fail<BudgetTooSmall>(loop.budget, needed);
+            // Later steps add a little bookkeeping.
+            detail::fail<BudgetTooSmall>(loop.budget, needed + needed / 64);
         }
         while (checkpoints_.size() > loop.first + 1 && held_by(loop) > room_for(loop)) thin(loop);
     }

@@ -119,7 +119,7 @@ bool is_sound(Op* loop, const LinearSolve& solve, const PointsTo& points_to) {
         if (!op->is(Opcode::Store)) return;
         holds = holds && (op == solve.solution_update || !meets(op, solve.solution)) &&
                 (op == solve.residual_update || !meets(op, solve.residual)) &&
-                (base_of(op->operands[0]) == solve.direction || !meets(op, solve.direction));
+                (solve.is_in_direction(op->operands[0]) || !meets(op, solve.direction));
     });
     return holds && Degrees(loop, solve, points_to).at(solve.product) == Degree::Linear;
 }
@@ -140,6 +140,42 @@ std::optional<LinearSolve> find_linear_solve(Op* loop, const PointsTo& points_to
             if (x.target != r.target && x.factor == r.factor && is_sound(loop, solve, points_to)) return solve;
         }
     return std::nullopt;
+}
+
+std::optional<Obstacle> find_side_result(Op* loop, const LinearSolve& solve, const PointsTo& points_to,
+                                         const Activity& activity) {
+    const std::string only = "conjugate gradients give a derivative only to one solution array, ";
+    for (const Value* result : loop->results)
+        if (activity.is_active(result))
+            return Obstacle{only + "but '" + result->name + "' needs one too", loop->origin};
+    const Op* own_sum = solve.solution_update->operands[1]->op;
+    const Value* step = as_update(solve.solution_update).value_or(Update()).factor;
+    const auto meets = [&](const Value* address, const ObjectSet& objects) {
+        return std::ranges::any_of(points_to.of(address), [&](int object) { return objects.contains(object); });
+    };
+    std::optional<Obstacle> found;
+    ObjectSet others;
+    walk(loop->body(), [&](Op* op) {
+        if (op->is(Opcode::Load) && activity.is_active(op->result()) &&
+            meets(op->operands[0], points_to.of(solve.solution)) &&
+            std::ranges::count(own_sum->operands, op->result()) == 0)
+            found = {only + "which the steps must not depend on", op->origin};
+        if (!op->is(Opcode::Store) || op == solve.solution_update || op == solve.residual_update) return;
+        if (const auto update = as_update(op); update && update->factor == step)
+            found = {only + "but this one moves with it", op->origin};
+        // What vanishes at the solution has no derivative to lose.
+        if (!meets(op->operands[0], points_to.of(solve.direction)) &&
+            !meets(op->operands[0], points_to.of(solve.product)))
+            for (const int object : points_to.of(op->operands[0])) others.insert(object);
+    });
+    bool is_after = false;
+    walk(outermost(loop->parent), [&](const Op* op) {
+        if (is_after && op->is(Opcode::Load) && !is_inside(op->parent, loop) && activity.is_active(op->result()) &&
+            meets(op->operands[0], others))
+            found = {only + "but this reads another that the loop writes", op->origin};
+        is_after = is_after || op == loop;
+    });
+    return found;
 }
 
 }  // namespace adjoin::analysis

@@ -14,6 +14,7 @@
 #include "analysis/extents.h"
 #include "analysis/linear_solves.h"
 #include "analysis/steps.h"
+#include "analysis/sweeps.h"
 #include "analysis/uses.h"
 #include "autodiff/passes.h"
 #include "autodiff/saves.h"
@@ -98,9 +99,11 @@ Values append_step(Builder& builder, const Op* loop, const Values& carried) {
     return next;
 }
 
-[[noreturn]] void refuse(const Op* op, const std::string& reason) {
-    throw Error(ErrorCode::Unsupported, "--fixed-point is not supported here: " + reason, op->origin);
+[[noreturn]] void refuse(const Origin* origin, const std::string& reason) {
+    throw Error(ErrorCode::Unsupported, "--fixed-point is not supported here: " + reason, origin);
 }
+
+[[noreturn]] void refuse(const Op* op, const std::string& reason) { refuse(op->origin, reason); }
 
 /// After how many steps buffers that trade places are back where they were.
 std::size_t period_of(Module& module, const Op* loop) {
@@ -218,10 +221,9 @@ Op* add_linear_trial(Module& module, Op* loop, const analysis::LinearSolve& solv
         std::vector<Op*> updates;
         for (Op* top : std::span(builder.block->ops).subspan(start))
             walk(top, [&](Op* op) {
-                const Value* array = op->is(Opcode::Store) ? base_of(op->operands[0]) : nullptr;
-                if (array &&
-                    (array == solve.direction || op->operands[1] == cloner(solve.solution_update->operands[1]) ||
-                     op->operands[1] == cloner(solve.residual_update->operands[1])))
+                if (op->is(Opcode::Store) && (solve.is_in_direction(op->operands[0]) ||
+                                              op->operands[1] == cloner(solve.solution_update->operands[1]) ||
+                                              op->operands[1] == cloner(solve.residual_update->operands[1])))
                     updates.push_back(op);
             });
         for (const Op* store : updates) {
@@ -299,7 +301,7 @@ void mark_fixed_points(Module& module, const Goal& goal) {
     }
 }
 
-void add_trial_steps(Module& module) {
+void add_trial_steps(Module& module, Derivative kind) {
     std::vector<Op*> loops;
     walk(module, [&](Op* op) {
         if (op->plan != LoopPlan::Solved) return;
@@ -308,7 +310,14 @@ void add_trial_steps(Module& module) {
         loops.push_back(op);
     });
     for (Op* loop : loops) {
-        const auto solve = analysis::find_linear_solve(loop, analysis::PointsTo(module));
+        const analysis::PointsTo points_to(module);
+        const auto solve = analysis::find_linear_solve(loop, points_to);
+        Truths exits;
+        if (loop->is(Opcode::While)) imply(loop->body()->yields.front(), true, exits);
+        if (const auto obstacle =
+                solve ? analysis::find_side_result(loop, *solve, points_to, analysis::Activity(module, points_to, kind))
+                      : analysis::find_partial_sweep(loop, exits, points_to))
+            refuse(obstacle->origin, obstacle->reason);
         Op* trial = solve ? add_linear_trial(module, loop, *solve) : add_trial(module, loop);
         resolve_all(outermost(loop->parent));
         undo_writes(module, trial);

@@ -31,7 +31,7 @@ struct Goal {
 
 /// Finds the loops that --fixed-point names, before anything is inlined.
 void mark_fixed_points(ir::Module& module, const Goal& goal);
-void add_trial_steps(ir::Module& module);
+void add_trial_steps(ir::Module& module, Derivative kind);
 
 /// Appends a parameter to the entry, declared as an adjoint of `shape` is, under a name that is free.
 ir::Value* add_parameter(ir::Module& module, std::string name, const ir::Type* type, const ir::Parameter& shape);

@@ -108,7 +108,7 @@ private:
                 best_saving = saving;
                 best_length = formula.size();
             }
-            const auto next = std::find_if(inputs.rbegin(), inputs.rend(), is_inner);
+            const auto next = std::ranges::find_if(std::views::reverse(inputs), is_inner);
             op = next == inputs.rend() ? nullptr : (*next)->op;
         }
         formula.resize(best_length);

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/Regex.h>
 
 #include "front/library.h"
 #include "front/unit.h"
@@ -91,7 +92,13 @@ std::string qualified_name(const NamedDecl* declaration) {
     std::string name;
     llvm::raw_string_ostream stream(name);
     declaration->printQualifiedName(stream, policy_of(declaration->getASTContext()));
-    return name;
+    return with_suffixes(name);
+}
+
+std::string with_suffixes(std::string text) {
+    static const llvm::Regex huge("([< ][0-9]{19,})([,>])");
+    while (huge.match(text)) text = huge.sub("\\1ULL\\2", text);
+    return text;
 }
 
 std::string usable_name(StringRef name) {

@@ -20,6 +20,8 @@ bool is_nameable(clang::QualType type, Privacy privacy = Privacy::Respected);
 bool is_private_to_source(const clang::NamedDecl* declaration);
 
 std::string qualified_name(const clang::NamedDecl* declaration);
+/// Clang prints a template argument without the suffix that one above the largest signed number needs.
+std::string with_suffixes(std::string text);
 /// The name, changed if it is a keyword of C++.
 std::string usable_name(llvm::StringRef name);
 /// The user's name for a declaration, or nothing if it belongs to a library.

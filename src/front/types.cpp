@@ -1,6 +1,5 @@
 // Clang's types as IR types, and their spelling in generated code.
 #include <clang/AST/DeclTemplate.h>
-#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <cstring>
@@ -63,10 +62,7 @@ std::string TypeLowering::spell(QualType type, const std::string& name) const {
     std::string text;
     llvm::raw_string_ostream stream(text);
     type.getCanonicalType().print(stream, policy_of(context_), name);
-    // Clang prints a template argument without the suffix that one above the largest signed number needs.
-    static const llvm::Regex huge("([< ][0-9]{19,})([,>])");
-    while (huge.match(text)) text = huge.sub("\\1ULL\\2", text);
-    return text;
+    return with_suffixes(text);
 }
 
 std::string TypeLowering::global_spelling(QualType type) const {

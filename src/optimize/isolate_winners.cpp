@@ -141,9 +141,9 @@ private:
 
     /// A value that is `fresh` in an iteration that wins, and else `old`.
     Value* replace_on(const Replacement& path, Value* fresh, Value* old) const {
-        for (auto fork = path.forks.rbegin(); fork != path.forks.rend(); ++fork) {
-            Op* op = fork->op;
-            const Values arms = fork->arm == 0 ? Values{fresh, old} : Values{old, fresh};
+        for (const auto& fork : std::views::reverse(path.forks)) {
+            Op* op = fork.op;
+            const Values arms = fork.arm == 0 ? Values{fresh, old} : Values{old, fresh};
             if (op->is(Opcode::If)) {
                 for (const std::size_t arm : {0U, 1U}) op->regions[arm]->yields.push_back(arms[arm]);
                 fresh = module_.add_result(op, old->type);

@@ -4,6 +4,7 @@
 // ranges that are used at all are enough. Each access then chooses between those ranges and the original.
 #include <algorithm>
 #include <optional>
+#include <ranges>
 
 #include "analysis/effects.h"
 #include "analysis/extents.h"
@@ -106,6 +107,7 @@ private:
         constexpr std::size_t most_ranges = 4;
         constexpr std::int64_t near = 16;
         const auto element = analysis::locate_element(access->operands[0]);
+        if (!element) return false;
         const auto range = analysis::range_over(element->offset, access->parent, block_);
         const auto is_late = [&](const Value* value) {
             return value->op && position_of(value->op) >= position_of(copy_.loop);
@@ -117,9 +119,8 @@ private:
         if (!range || range->low.has_unknown(is_inner) || range->high.has_unknown(is_inner)) return false;
         const Polynomial length = range->high - range->low;
         const auto sets_count = [&](const Value* value) { return is_made_from(copy_.allocation->operands[0], value); };
-        if (length.has_unknown(sets_count) ||
-            (element->count.constant() && (!length.constant() || *length.constant() * 4 > *element->count.constant())))
-            return false;
+        const auto count = element->count.constant();
+        if (length.has_unknown(sets_count) || (count && length.constant().value_or(*count) * 4 > *count)) return false;
         for (Range& other : ranges) {
             const auto below = (range->low - other.low).constant();
             const auto above = (range->high - other.high).constant();
@@ -159,6 +160,7 @@ private:
 
     void redirect(Op* access, const std::vector<Part>& parts, bool may_share) const {
         const Builder builder(module_, module_.new_block(), access->origin);
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): its range has been found.
         Value* at = analysis::locate_element(access->operands[0])->offset.build(builder);
         Value* address = may_share ? builder.index(copy_.source, at) : nullptr;
         for (const Part& part : parts) {
@@ -210,7 +212,7 @@ bool share_copies(Module& module) {
     analysis::Effects effects(module, points_to);
     std::map<const Block*, analysis::Uses> uses;
     // Each change makes the analyses stale, so there is one at a time, from the last copy to the first.
-    return std::any_of(copies.rbegin(), copies.rend(), [&](const Copy& copy) {
+    return std::ranges::any_of(std::views::reverse(copies), [&](const Copy& copy) {
         Block* body = outermost(copy.loop->parent);
         return Sharer(module, copy, uses.try_emplace(body, body).first->second, effects).run();
     });

@@ -60,6 +60,31 @@ PROGRAMS = {
         double f(double x) { release(static_cast<int*>(std::malloc(sizeof(int)))); return x; }"""),
 }
 
+CG = """double f(double x) { double u[2] = {}, v[2] = {}, r[2] = {x, 1}, p[2] = {x, 1}, q[2], e = 0, rr = x * x + 1;
+    const int n = x > 0 ? 2 : 1; while (rr > 1e-28) {
+        double pq = 0, next = 0; for (int i = 0; i < n; ++i) { q[i] = (2 + x + i) * p[i]; pq += p[i] * q[i]; }
+        const double a = rr / pq; for (int i = 0; i < n; ++i) { u[i] += a * p[i]; r[i] -= a * q[i]; }
+        %s
+        for (int i = 0; i < n; ++i) next += r[i] * r[i];
+        for (int i = 0; i < n; ++i) p[i] = r[i] + next / rr * p[i];
+        rr = next; }
+    return u[0] + v[0] + e; }"""
+SWEEPS = """double f(double x) { double u[42] = {}; const int n = x > 0 ? 40 : 20;
+    for (int k = 0; k < 900; ++k) %s
+    return u[1]; }"""
+# The loop starts on the second line.
+FIXED_POINTS = {
+    "a second solution": ("moves with it", CG % "for (int i = 0; i < n; ++i) v[i] += a * p[i];"),
+    "a sum over the steps": ("'e' needs one", CG % "e += a * rr;"),
+    "a copy from the steps": ("reads another", CG % "for (int i = 0; i < n; ++i) v[i] = v[i] * 0.5 + rr;"),
+    "steps that read the solution": ("must not depend", CG % "for (int i = 0; i < n; ++i) next += u[i] * r[i];"),
+    "one colour at a time": ("all the unknowns", SWEEPS % """
+        for (int i = 1 + k % 2; i <= n; i += 2) u[i] = (u[i - 1] + u[i + 1] + x) / 3;"""),
+    "one unknown at a time": ("all the unknowns", SWEEPS % "u[1 + k % n] = (u[k % n] + x) / 3;"),
+    "only those that still change": ("all the unknowns", SWEEPS % """
+        for (int i = 1; i <= n; ++i) { const double w = (u[i - 1] + x) / 3; if (w - u[i] > 1e-14) u[i] = w; }"""),
+}
+
 
 class Refusals(CommandTest):
     def test_each_program(self):
@@ -69,3 +94,11 @@ class Refusals(CommandTest):
                 done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x")
                 self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
                 self.assertRegex(done.stderr, rf"^in.hpp:\d+:\d+: error: .* \[{code}\]\n")
+
+    def test_loops_that_one_step_does_not_stand_for(self):
+        for name, (reason, source) in FIXED_POINTS.items():
+            with self.subTest(name):
+                self.write("in.hpp", source + "\n")
+                done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x", "--fixed-point", "in.hpp:2")
+                self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
+                self.assertIn(reason, done.stderr)

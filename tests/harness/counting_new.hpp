@@ -15,7 +15,9 @@ inline std::size_t live_bytes = 0, peak_bytes = 0;
 inline long allocations_left = -1;
 
 inline void* allocate(std::size_t size, std::size_t alignment) {
-    if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc();
+    const bool is_last = allocations_left == 0;
+if (allocations_left >= 0) --allocations_left;
+if (is_last) throw std::bad_alloc();
     void* bytes = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
     if (!bytes) throw std::bad_alloc();
     ++live_allocations;

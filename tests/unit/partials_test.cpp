@@ -27,9 +27,10 @@ struct Partials : IrFixture {
 TEST_F(Partials, EveryPureOpcodeHasThemOrIsExempt) {
     using enum Opcode;
     // These give no floating value, only route one, or appear after differentiation. Math has its own test.
-    constexpr std::array exempt = {Rem,    And,     Or,    Xor,   Shl,       Shr,         Not,    Select,   Cast,
-                                   Global, Index,   Field, Decay, Enclosing, Reinterpret, SizeOf, Distance, Splat,
-                                   Ramp,   Present, Any,   Total, Math,      Access,      Part,   Detach,   TrialScale};
+    constexpr std::array exempt = {Rem,    And,     Or,     Xor,   Shl,       Shr,         Not,    Select,   Cast,
+                                   Global, Index,   Field,  Decay, Enclosing, Reinterpret, SizeOf, Distance, Splat,
+                                   Ramp,   Present, Any,    Total, Math,      Access,      Part,   Detach,   TrialScale,
+                                   Lowest, Highest, Within, Pitch, Apart,     Winner};
 #define ADJOIN_LIST(name, text, operands, effect) name,
     for (const Opcode code : {ADJOIN_OPCODES(ADJOIN_LIST)}) {
 #undef ADJOIN_LIST

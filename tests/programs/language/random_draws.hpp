@@ -1,5 +1,6 @@
 // Each random number is drawn once, and the reverse sweep uses the same ones.
 // adjoin: -f noisy --wrt x
+// adjoin: -f wide --wrt x
 #pragma once
 
 #include <cmath>
@@ -10,6 +11,12 @@ inline double noisy(double x, std::mt19937& engine) {
     double sum = 0;
     for (int i = 0; i < 37; ++i) sum += std::exp(x * normal(engine));
     return sum;
+}
+
+// Its template arguments are too large for a signed type.
+inline double wide(double x) {
+    std::mt19937_64 engine(3);
+    return x * static_cast<double>(engine() % 7 + engine.max() % 5);
 }
 
 #ifdef DERIVATIVES
@@ -28,6 +35,9 @@ int main() {
     double d_x = 0;
     test::expect_near("value", noisy_grad(0.25, engine, d_x), value);
     test::expect_near("derivative", d_x, slope);
+    double d_wide = 0;
+    wide_grad(2, d_wide);
+    test::expect_near("a 64-bit engine", d_wide, wide(1));
     test::expect("the engine's state", engine == twin);
     return test::verdict();
 }
