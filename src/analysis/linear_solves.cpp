@@ -170,8 +170,8 @@ std::optional<Obstacle> find_side_result(Op* loop, const LinearSolve& solve, con
     });
     bool is_after = false;
     walk(outermost(loop->parent), [&](const Op* op) {
-        if (is_after && op->is(Opcode::Load) && !is_inside(op->parent, loop) && activity.is_active(op->result()) &&
-            meets(op->operands[0], others))
+        if (!found && is_after && op->is(Opcode::Load) && !is_inside(op->parent, loop) &&
+            activity.is_active(op->result()) && meets(op->operands[0], others))
             found = {only + "but this reads another that the loop writes", op->origin};
         is_after = is_after || op == loop;
     });
