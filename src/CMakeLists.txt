@@ -1,6 +1,6 @@
 # One library for each folder; what a library links is all that its folder may use.
 function(adjoin_library folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(adjoin_${folder} STATIC ${sources})
   target_include_directories(adjoin_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(adjoin_${folder} PUBLIC ${ARGN} PRIVATE adjoin_warnings)

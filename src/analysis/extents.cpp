@@ -147,6 +147,16 @@ std::optional<Range> range_over(const Polynomial& index, const Block* where, con
     return Range{low, high + Polynomial(1)};
 }
 
+std::string Polynomial::text(const std::function<std::string(const Value*)>& name_of) const {
+    std::string sum;
+    for (const auto& [monomial, factor] : terms_) {
+        std::string term = factor == 1 && !monomial.empty() ? "" : std::to_string(factor);
+        for (const Value* unknown : monomial) term += (term.empty() ? "" : " * ") + name_of(unknown);
+        sum += (sum.empty() ? "" : " + ") + term;
+    }
+    return sum.empty() ? "0" : sum;
+}
+
 bool proves_at_most(const Polynomial& low, const Polynomial& high, const Block* where) {
     return is_nonnegative(high - low, where);
 }

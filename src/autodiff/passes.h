@@ -51,5 +51,7 @@ void store_partials(ir::Module& module, Derivative kind);
 
 /// Makes the entry its own gradient or vector-Jacobian product.
 void reverse_mode(ir::Module& module, const Goal& goal);
+/// Gives an entry that has not been lowered the name and the parameters of its derivative.
+void declare_derivative(ir::Module& module, Derivative kind);
 
 }  // namespace adjoin::autodiff

@@ -188,6 +188,13 @@ Value* add_parameter(Module& module, std::string name, const Type* type, const P
     return module.add_argument(entry.function->body, type, name);
 }
 
+void declare_derivative(Module& module, Derivative kind) {
+    add_adjoint_parameters(module, kind);
+    seed_object_result(module, kind);
+    add_seed(module, kind);
+    module.entry.function->name += kind == Derivative::Grad ? "_grad" : "_vjp";
+}
+
 void reverse_mode(Module& module, const Goal& goal) {
     const Derivative kind = goal.kind;
     const analysis::PointsTo points_to(module);

@@ -1,11 +1,14 @@
 // adjoin diff: writes derivatives as C++.
 
+#include <llvm/ADT/StringRef.h>
+
 #include <iostream>
 
+#include "cli/derive.h"
 #include "cli/installation.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "cli/pipeline.h"
+
 #include "emit/emit.h"
 
 namespace adjoin::cli {
@@ -24,35 +27,54 @@ void check_not_input(const std::string& output, const emit::Includes& inputs) {
             throw ir::Error(ir::ErrorCode::Usage, "the output '" + output + "' is also an input");
 }
 
-std::vector<Output> write_apart(const front::Source& source, const emit::Modules& modules, const std::string& header,
-                                const std::string& body) {
+/// The files to write, and all their code as one file that stands beside the last.
+struct Written {
+    std::vector<Output> outputs;
+    std::string whole;
+};
+
+Written write(const emit::Modules& modules, const emit::Includes& inputs, const std::string& header, const std::string& body) {
     const ir::Surroundings& around = modules.front()->entry.surroundings;
     if (body.empty()) {
-        const Output whole = {header, emit::header(modules, seen_from(header, around.includes))};
-        source.check_output(whole.text, header.empty() ? "output.hpp" : header, runtime_folder());
-        return {whole};
+        const std::string text = emit::header(modules, seen_from(header, around.is_separate ? around.includes : inputs));
+        return {{{header, text}}, text};
     }
     const auto split = around.includes.begin() + static_cast<std::ptrdiff_t>(around.includes_for_signature);
     const emit::Includes first(around.includes.begin(), split);
     emit::Includes rest(split, around.includes.end());
     // The header is not written yet, so it is checked as part of the source.
-    source.check_output(
-        emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest)), body,
-        runtime_folder());
+    const std::string whole = emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest));
     rest.insert(rest.begin(), ir::Include{.path = header, .macros = {}});
-    return {{header, emit::declarations(modules, seen_from(header, first))},
-            {body, emit::definitions(modules, seen_from(body, rest))}};
+    return {{{header, emit::declarations(modules, seen_from(header, first))}, {body, emit::definitions(modules, seen_from(body, rest))}}, whole};
+}
+
+/// Compiles what is not right by construction: code that stands apart from its sources, or that copies their text.
+void check_compiles(const front::Source& source, const Options& options, const Derivatives& derivatives, const Written& written) {
+    const ir::Entry& entry = derivatives.modules.back()->entry;
+    if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload) return;
+    const std::string& path = written.outputs.back().path;
+    const auto error = source.check_output(written.whole, path.empty() ? "output.hpp" : path, runtime_folder());
+    if (!error) return;
+    const std::string quoted = std::string(error->what()) + ", in `" + llvm::StringRef(error->where().text).trim().str() + "`";
+    if (derivatives.is_taped)
+        throw with_refusal(derivatives.refusal, {ir::ErrorCode::Unsupported, "its copy for the tape does not compile: " + quoted, entry.function->origin});
+    if (!entry.surroundings.is_separate)
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "the overload for adjoin::Real does not compile: " + quoted, entry.function->origin);
+    throw ir::Error(ir::ErrorCode::SeparateSource,
+                    std::string("the derivative does not compile apart from its sources: ") + error->what() + "; declare what it needs in a header that C++ can include",
+                    error->where());
 }
 
 }  // namespace
 
 void run_diff(const Words& words) {
-    Options options = parse_options(words, {"-o", "--source", "--depfile", "--check"});
+    Options options = parse_options(words, {"-o", "--source", "--depfile", "--check", "--size"});
     const std::string header = options.own["-o"] == "-" ? "" : options.own["-o"];
     const std::string body = options.own["--source"];
     if (!body.empty() && (header.empty() || is_same_file(header, body)))
         throw ir::Error(ir::ErrorCode::Usage, "--source needs -o, with another file for the declarations");
-    const std::string depfile = options.own["--depfile"];
+    if (!body.empty() && options.overload) throw ir::Error(ir::ErrorCode::Usage, "--emit real writes a header, so it takes no --source");
+const std::string depfile = options.own["--depfile"];
     if (header.empty() && (options.only_checks || !depfile.empty()))
         throw ir::Error(ir::ErrorCode::Usage, "--check and --depfile need -o");
     if (is_same_file(depfile, header) || is_same_file(depfile, body))
@@ -66,14 +88,13 @@ void run_diff(const Words& words) {
 
     options.request.declarations = body.empty() ? "" : header;
     const front::Source source(options.request);
-    std::vector<std::unique_ptr<ir::Module>> storage;
+    const Derivatives derivatives = derive(source, options);
     emit::Modules modules;
-    for (const autodiff::Goal& goal : options.goals)
-        modules.push_back(storage.emplace_back(run_pipeline(source, goal, pass_names().back())).get());
-    std::vector<Output> outputs = modules.front()->entry.surroundings.is_separate
-                                      ? write_apart(source, modules, header, body)
-                                      : std::vector<Output>{{header, emit::header(modules, seen_from(header, inputs))}};
-    std::set<std::string> shown;
+    for (const auto& module : derivatives.modules) modules.push_back(module.get());
+    const Written written = write(modules, inputs, header, body);
+    check_compiles(source, options, derivatives, written);
+    std::vector<Output> outputs = written.outputs;
+std::set<std::string> shown;
     for (const ir::Module* module : modules)
         for (const ir::Warning& warning : module->warnings)
             if (shown.insert(warning.render()).second) std::cerr << warning.render();

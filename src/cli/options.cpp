@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -33,7 +34,7 @@ Words lines_of(const std::string& text) {
 }
 
 autodiff::Derivative derivative_named(const std::string& name) {
-    if (name != "grad" && name != "vjp") misused("--emit takes grad and vjp, not '" + name + "'");
+    if (name != "grad" && name != "vjp") misused("--emit takes grad, vjp and real, not '" + name + "'");
     return name == "grad" ? autodiff::Derivative::Grad : autodiff::Derivative::Vjp;
 }
 
@@ -60,6 +61,19 @@ int lanes_in(const std::string& text) {
     return 1;
 }
 
+Fallback fallback_named(const std::string& name) {
+    if (name != "auto" && name != "none" && name != "always") misused("--fallback takes auto, none or always, not '" + name + "'");
+    return name == "auto" ? Fallback::Auto : name == "none" ? Fallback::None : Fallback::Always;
+}
+
+std::pair<std::string, std::string> size_in(const std::string& item) {
+    const auto [name, length] = llvm::StringRef(item).split('=');
+    const auto is_arithmetic = [](char letter) { return llvm::isAlnum(letter) || llvm::StringRef("_+-*/%(). ").contains(letter); };
+    if (name.trim().empty() || length.trim().empty() || !std::ranges::all_of(length, is_arithmetic) || length.contains("//") || length.contains("/*"))
+        misused("--size takes a name and arithmetic on other parameters, as in x=3*n, not '" + item + "'");
+    return {name.trim().str(), length.trim().str()};
+}
+
 autodiff::LoopAt loop_at(const std::string& place) {
     const auto [file, line] = llvm::StringRef(place).rsplit(':');
     autodiff::LoopAt loop = {file.str()};
@@ -80,7 +94,7 @@ Given sort_words(const Words& words, const Words& own_options) {
         return std::ranges::count(options, option) > 0;
     };
     const Words shared = {"-f",          "-p",         "--wrt",  "--emit", "--flags-file", "--memory", "--fixed-point",
-                          "--strict-fp", "--no-alias", "--lanes"};
+                          "--strict-fp", "--no-alias", "--lanes", "--fallback"};
     Given given;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
@@ -99,7 +113,7 @@ Given sort_words(const Words& words, const Words& own_options) {
         if (equals == std::string::npos && ++word == words.end()) misused("'" + option + "' needs a value");
         const std::string value = equals == std::string::npos ? *word : word->substr(equals + 1);
         if (value.empty()) misused("'" + option + "' needs a value");
-        if (is_among({"--wrt", "--emit", "--fixed-point"}, option))
+        if (is_among({"--wrt", "--emit", "--fixed-point", "--size"}, option))
             add_list(given.lists[option], option, value);
         else if (!given.values.emplace(option, value).second)
             misused("'" + option + "' is given twice");
@@ -131,8 +145,14 @@ Options parse_options(const Words& words, const Words& own_options) {
     if (goal.strict_fp && goal.lanes > 1) misused("--strict-fp allows no lanes");
     if (given.values.contains("--memory")) goal.memory = bytes_in(given.values["--memory"]);
     std::ranges::transform(given.lists["--fixed-point"], std::back_inserter(goal.fixed_points), loop_at);
-    for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second)
-        options.goals.emplace_back(goal).kind = derivative_named(kind);
+    for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second) {
+if (kind == "real" && std::ranges::count(own_options, "--size") > 0) options.overload.emplace(goal).kind = autodiff::Derivative::Vjp;
+else options.goals.emplace_back(goal).kind = derivative_named(kind == "real" ? "vjp" : kind);
+}
+for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
+if (!options.sizes.empty() && !options.overload) misused("--size is for --emit real");
+if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);
+if (options.fallback == Fallback::Always && !goal.fixed_points.empty()) misused("the tape has no fixed points, so --fallback=always takes no --fixed-point");
     return options;
 }
 

@@ -1,6 +1,7 @@
 // Puts the generated files together.
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "emit/emit.h"
 #include "emit/function.h"
@@ -17,8 +18,18 @@ bool has_lanes(const Module* module) {
     return found;
 }
 
+bool uses_tape(const Module* module) { return !module->entry.body.empty() || !module->entry.overload.empty(); }
+
+std::string signature_of(const Entry& entry, bool as_c = false) {
+    std::string list;
+    for (const Parameter& parameter : entry.parameters) list += (list.empty() ? "" : ", ") + parameter.declaration;
+    if (as_c) std::ranges::replace(list, '&', '*');
+    return entry.result_spelling + " " + entry.function->name + "(" + list + ")";
+}
+
 std::string write_module(const Module& module, const std::string& linkage) {
-    Declarations declarations(module);
+if (!module.entry.body.empty()) return wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body + "\n";
+Declarations declarations(module);
     std::string prototypes;
     std::string helpers;
     std::string entry;
@@ -92,29 +103,29 @@ std::string without_last(std::string text) {
 std::string write_definitions(const Modules& modules, const Includes& includes, bool is_header) {
     const Entry& entry = modules.front()->entry;
     const Surroundings& around = entry.surroundings;
-    const std::string lanes = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
+    std::string runtime = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
+    if (std::ranges::any_of(modules, uses_tape)) runtime += "#include \"adjoin/retyped.hpp\"\n";
+    std::string text = paragraph(around.announcements) + paragraph(around.definitions);
     std::string code;
-    if (around.needs_wide_long)
+    if (std::ranges::any_of(modules, [](const Module* module) { return module->entry.surroundings.needs_wide_long; }))
         code = "static_assert(sizeof(long) == 8, \"generate this again, with --target for this machine\");\n\n";
-    for (const Module* module : modules) code += write_module(*module, is_header ? "inline " : "");
-    return without_last(
-        without_macros(around.risky_macros, lanes + "#include \"adjoin/runtime.hpp\"\n\n") + write_includes(includes) +
-        without_macros(around.risky_macros,
-                       paragraph(around.announcements) + paragraph(around.definitions) + in_namespaces(entry, code)));
+    // Neighbours in one namespace share its braces.
+    const Entry* previous = &entry;
+    for (const Module* module : modules) {
+        const Entry& next = module->entry;
+        if (!code.empty() && (!next.preamble.empty() || next.namespaces != previous->namespaces)) text += in_namespaces(*previous, std::exchange(code, ""));
+        text += paragraph(next.preamble);
+        code += write_module(*module, is_header || next.is_internal ? "inline " : "") + next.overload;
+        previous = &next;
+    }
+    return without_last(without_macros(around.risky_macros, runtime + "#include \"adjoin/runtime.hpp\"\n\n") + write_includes(includes) +
+        without_macros(around.risky_macros, text + in_namespaces(*previous, code)));
 }
 
 std::string prototypes(const Modules& modules, const std::string& linkage, bool as_c) {
     std::string text;
-    for (const Module* module : modules) {
-        std::string list;
-        for (const Parameter& parameter : module->entry.parameters)
-            list += (list.empty() ? "" : ", ") + parameter.declaration;
-        if (as_c) std::ranges::replace(list, '&', '*');
-        text +=
-            wrap(linkage + module->entry.result_spelling + " " + module->entry.function->name + "(" + list + ");", 0) +
-            "\n";
-    }
-    return text;
+    for (const Module* module : modules) text += wrap(linkage + signature_of(module->entry, as_c) + ";", 0) + "\n";
+return text;
 }
 
 }  // namespace

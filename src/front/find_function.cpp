@@ -81,6 +81,30 @@ const FunctionDecl* probed_function(const std::vector<Unit>& units, const std::s
 
 }  // namespace
 
+std::string identity_of(const FunctionDecl* function) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    const PrintingPolicy policy = policy_of(function->getASTContext());
+    function->getNameForDiagnostic(stream, policy, true);
+    // C and C++ print a type in different ways, but in C a name is enough.
+    return function->getASTContext().getLangOpts().CPlusPlus ? text + " " + function->getType().getCanonicalType().getAsString(policy) : text;
+}
+
+const FunctionDecl* function_with(const ASTContext& context, const std::string& identity) {
+    const FunctionDecl* found = nullptr;
+    const auto consider = [&](const FunctionDecl* function) {
+        if (!found && StringRef(identity).contains(function->getNameAsString()) && (identity == identity_of(function) || identity == qualified_name(function))) found = function;
+    };
+    const std::function<void(const Decl*)> visit = [&](const Decl* declaration) {
+        if (const auto* function = dyn_cast<FunctionDecl>(declaration)) consider(function);
+        if (const auto* generic = dyn_cast<FunctionTemplateDecl>(declaration)) llvm::for_each(generic->specializations(), consider);
+        if (const auto* generic = dyn_cast<ClassTemplateDecl>(declaration))
+            for (const CXXRecordDecl* instance : generic->specializations()) for_each_declaration(instance, visit);
+    };
+    for_each_declaration(context.getTranslationUnitDecl(), visit);
+    return found;
+}
+
 const FunctionDecl* find_function(const std::vector<Unit>& units, const std::string& name) {
     if (name.find('<') != std::string::npos) return probed_function(units, name);
     Functions all = collect(units);

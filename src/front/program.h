@@ -144,6 +144,10 @@ clang::NamespaceDecl* find_models(clang::ASTContext& context);
 
 /// Finds the function that `-f` names. Throws ir::Error with the candidates if there is not exactly one.
 const clang::FunctionDecl* find_function(const std::vector<Unit>& units, const std::string& name);
+/// What tells a function from all others, in any parse of the sources.
+std::string identity_of(const clang::FunctionDecl* function);
+/// Null if there is none.
+const clang::FunctionDecl* function_with(const clang::ASTContext& context, const std::string& identity);
 
 /// Describes the function's parameters, and marks those named by `--wrt`.
 ir::Entry lower_signature(Program& program, const clang::FunctionDecl* declaration,

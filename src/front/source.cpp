@@ -12,23 +12,36 @@ namespace adjoin::front {
 struct Source::Parsed {
     Request request;
     std::vector<Unit> units;
-    const clang::FunctionDecl* function = nullptr;
-};
+    };
 
-Source::Source(Request request) : parsed_(std::make_unique<Parsed>()) {
+Source::Source(Request request) : parsed_(std::make_shared<Parsed>()), wrt_(request.wrt) {
     parsed_->request = std::move(request);
     parsed_->units = parse(parsed_->request);
-    parsed_->function = find_function(parsed_->units, parsed_->request.function);
+    function_ = find_function(parsed_->units, parsed_->request.function);
 }
 
-Source::~Source() = default;
+Source Source::choose(const std::string& identity, const std::vector<std::string>& wrt) const {
+    Source other = *this;
+    other.function_ = function_with(function_->getASTContext(), identity);
+    other.wrt_ = wrt;
+    if (!other.function_) throw ir::Error(ir::ErrorCode::UnknownFunction, "no function is '" + identity + "'");
+    return other;
+}
+
+std::string Source::identity() const { return identity_of(function_); }
+
+void Source::describe(ir::Module& module) const {
+    Linker linker(parsed_->units, module);
+    module.entry = lower_signature(linker.owner(function_), function_, wrt_);
+    module.entry.surroundings = describe_surroundings(parsed_->units, linker, function_);
+}
 
 void Source::lower(ir::Module& module, const std::vector<const void*>& passed_through) const {
     Linker linker(parsed_->units, module);
     linker.passed_through = passed_through;
-    module.entry = lower_signature(linker.owner(parsed_->function), parsed_->function, parsed_->request.wrt);
+    module.entry = lower_signature(linker.owner(function_), function_, wrt_);
     linker.lower_all();
-    module.entry.surroundings = describe_surroundings(parsed_->units, linker, parsed_->function);
+    module.entry.surroundings = describe_surroundings(parsed_->units, linker, function_);
     ir::prune_functions(module);
     unwind(module);
     ir::prune_functions(module);
@@ -53,7 +66,7 @@ std::vector<std::string> Source::files_read() const {
     return {paths.begin(), paths.end()};
 }
 
-void Source::check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const {
+std::optional<ir::Error> Source::check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const {
     std::vector<std::string> flags = {"-I", runtime_folder};
     bool is_recent = false;
     for (const Unit& unit : parsed_->units) {
@@ -63,11 +76,7 @@ void Source::check_output(const std::string& text, const std::string& path, cons
     std::erase_if(flags, [&](llvm::StringRef flag) {
         return flag.starts_with("-std=") && (!is_recent || !flag.contains("++2"));
     });
-    if (const std::optional<ir::Error> error = first_error(text, path, flags))
-        throw ir::Error(ir::ErrorCode::SeparateSource,
-                        std::string("the derivative does not compile apart from its sources: ") + error->what() +
-                            "; declare what it needs in a header that C++ can include",
-                        error->where());
+    return first_error(text, path, flags);
 }
 
 }  // namespace adjoin::front

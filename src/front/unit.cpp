@@ -2,6 +2,7 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/ASTUnit.h>
+#include <clang/Frontend/FrontendAction.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -85,26 +86,34 @@ Words flags_for(const Request& request, const std::string& file, bool is_c) {
     return flags;
 }
 
+using VirtualFiles = std::vector<std::pair<std::string, std::string>>;
+
 /// A source may include `declarations` and call what it will declare, so that header is read as empty.
-Unit run_clang(std::string text, const std::string& path, const Words& flags, const Words& own_flags,
-               const std::string& declarations = "") {
-    Unit unit;
-    unit.text = std::make_unique<std::string>(std::move(text));
-    unit.virtual_files = {{models_file, models_text}};
-    unit.flags = flags;
-    auto diagnostics = std::make_unique<FirstError>();
-    if (!declarations.empty()) {
-        const std::filesystem::path header = std::filesystem::absolute(declarations).lexically_normal();
-        unit.virtual_files.emplace_back(header.string(), "");
-        unit.virtual_files.emplace_back((outputs_folder / header.filename()).string(), "");
-        diagnostics->expects_derivatives = true;
-    }
-    Words all = {"-resource-dir",   ADJOIN_CLANG_RESOURCES, "-w",          "-fno-spell-checking",
-                 "-ferror-limit=0", "-idirafter",           outputs_folder};
+VirtualFiles virtual_files_for(const std::string& declarations) {
+    VirtualFiles files = {{models_file, models_text}};
+    if (declarations.empty()) return files;
+    const std::filesystem::path header = std::filesystem::absolute(declarations).lexically_normal();
+    files.emplace_back(header.string(), "");
+    files.emplace_back((outputs_folder / header.filename()).string(), "");
+    return files;
+}
+
+Words all_flags(const Words& own_flags, const Words& flags) {
+    Words all = {"-resource-dir", ADJOIN_CLANG_RESOURCES, "-w", "-fno-spell-checking", "-ferror-limit=0", "-idirafter", outputs_folder};
     llvm::append_range(all, own_flags);
     llvm::append_range(all, flags);
-    unit.ast = tooling::buildASTFromCodeWithArgs(
-        *unit.text, all, path, "clang++", std::make_shared<PCHContainerOperations>(),
+    return all;
+}
+
+Unit run_clang(std::string text, const std::string& path, const Words& flags, const Words& own_flags, const std::string& declarations = "") {
+    Unit unit;
+    unit.text = std::make_unique<std::string>(std::move(text));
+    unit.virtual_files = virtual_files_for(declarations);
+    unit.flags = flags;
+    auto diagnostics = std::make_unique<FirstError>();
+    diagnostics->expects_derivatives = !declarations.empty();
+unit.ast = tooling::buildASTFromCodeWithArgs(
+        *unit.text, all_flags(own_flags, flags), path, "clang++", std::make_shared<PCHContainerOperations>(),
         tooling::getClangStripDependencyFileAdjuster(), unit.virtual_files, diagnostics.get());
     const std::optional<ir::Error>& error = diagnostics->error;
     if (error && error->code() != ir::ErrorCode::UnknownFunction) throw ir::Error(*error);
@@ -173,6 +182,26 @@ std::vector<Unit> parse(const Request& request) {
         if (error.code() != ir::ErrorCode::Syntax || !(may_clash || is_c_file(request.files.front()))) throw;
     }
     return parse_separately(request);
+}
+
+std::optional<ir::Error> parse_with(std::unique_ptr<FrontendAction> action, const Request& request) {
+    const llvm::IntrusiveRefCntPtr memory(new llvm::vfs::InMemoryFileSystem());
+    const llvm::IntrusiveRefCntPtr both(new llvm::vfs::OverlayFileSystem(llvm::vfs::getRealFileSystem()));
+    both->pushOverlay(memory);
+    VirtualFiles files = virtual_files_for(request.declarations);
+    files.emplace_back(all_inputs, including({models_file}) + including(request.files) + probe(request.function));
+    for (const auto& [path, text] : files) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
+    Words words = all_flags({"-fsyntax-only", "-fno-caret-diagnostics"}, flags_for(request, request.files.front(), false));
+    words.insert(words.begin(), "clang++");
+    if (std::ranges::any_of(request.files, is_c_file)) words.emplace_back("-Drestrict=__restrict");
+words.emplace_back(all_inputs);
+    const llvm::IntrusiveRefCntPtr manager(new FileManager({}, both));
+    tooling::ToolInvocation invocation(tooling::getClangStripDependencyFileAdjuster()(words, all_inputs), std::move(action), manager.get());
+    FirstError diagnostics;
+    diagnostics.expects_derivatives = !request.declarations.empty();
+    invocation.setDiagnosticConsumer(&diagnostics);
+    invocation.run();
+    return diagnostics.error;
 }
 
 bool is_separate(const ASTContext& context) {

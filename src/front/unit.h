@@ -13,6 +13,7 @@
 namespace clang {
 class ASTContext;
 class DiagnosticConsumer;
+class FrontendAction;
 }  // namespace clang
 
 namespace adjoin::front {
@@ -41,6 +42,9 @@ struct Unit {
 /// output then repeats their `#include` lines, and can name nothing that a source keeps to itself.
 /// Throws ir::Error at the first error.
 std::vector<Unit> parse(const Request& request);
+
+/// Runs an action of the caller's over all inputs as one unit of C++. Gives the first error.
+std::optional<ir::Error> parse_with(std::unique_ptr<clang::FrontendAction> action, const Request& request);
 
 /// Whether generated code is compiled apart from this unit.
 bool is_separate(const clang::ASTContext& context);

@@ -66,6 +66,13 @@ Error::Error(ErrorCode code, std::string message, const Origin* origin) : code_(
     }
 }
 
+Error Error::as(ErrorCode code, std::string message) const {
+    Error other = *this;
+    other.code_ = code;
+    other.message_ = std::move(message);
+    return other;
+}
+
 Error& Error::note(const Location& where, const std::string& message) {
     notes_.push_back(prefix(where) + "note: " + message + "\n");
     return *this;

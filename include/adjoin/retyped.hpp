@@ -1,0 +1,8 @@
+// All that a derivative on the tape needs. C++17, header only. See docs/fallback.md.
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+
+#include "retyped/elements.hpp"
+#include "retyped/kernel.hpp"

@@ -1,0 +1,103 @@
+// The region behind a pointer that the caller passes. See Note [Regions].
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#include "call.hpp"
+
+namespace adjoin::retyped {
+
+template <class T, class Original>
+class Call::Elements : public Call::Marked {
+    using Adjoint = std::remove_cv_t<Original>;
+    static constexpr bool is_number = std::is_floating_point_v<Adjoint>;
+    static constexpr bool writes = !std::is_const_v<Original>;
+
+public:
+    Elements(Call& call, Original* first) : Marked(first, sizeof(Original), sizeof(T), type_key<T>()), call_(call), first_(first) {
+        if (!writes) return;
+        call.storers_.emplace_back([this] {
+            Writer writer = {{}, call_};
+            for (const std::ptrdiff_t index : touched_) walk(twin(index), first_[index], writer);
+        });
+        call.seeders_.emplace_back([this] {
+            if (!is_output || !adjoints) return;
+            for (const std::ptrdiff_t index : touched_) consume(twin(index), *adjoint(index));
+        });
+    }
+
+    bool is_writable() const override { return writes; }
+
+private:
+    T& twin(std::ptrdiff_t index) { return *static_cast<T*>(at(index)); }
+    Adjoint* adjoint(std::ptrdiff_t index) const { return adjoints ? static_cast<Adjoint*>(adjoints) + index : nullptr; }
+
+    void* fetch(std::ptrdiff_t index) override {
+        Original* original = first_ + index;
+        bool may_have_changed = false;
+        T* cell = call_.access_ == Access::Reads ? nullptr : shared_cell(index, may_have_changed);
+        if (!cell) {
+            cell = static_cast<T*>(allocate(index));
+            if constexpr (is_number) {
+                ::new (cell) T(call_.make_number(*original));
+            } else {
+                call_.new_twins<T>(original, 1, adjoint(index), cell);
+                if (!writes) call_.storers_.emplace_back([this, cell, original] { Writer writer = {{}, call_}; walk(*cell, *original, writer); });
+            }
+        }
+        if (is_number && call_.access_ != Access::Reads) call_.cells_.emplace(original, Cell{this, index});
+        if (writes) touched_.push_back(index);
+        if (adjoints && may_have_changed) attach(*cell, index);
+        if (adjoints && !may_have_changed) call_.mark(*cell, *adjoint(index), is_output ? Role::Output : Role::Input);
+        return cell;
+    }
+
+    /// Another argument's twin of the same element, if either can be written.
+    T* shared_cell(std::ptrdiff_t index, bool& may_have_changed) {
+        Original* original = first_ + index;
+        bool must_share = writes;
+        for (const Root* root : call_.claims_.overlapping(original, sizeof(Original))) may_have_changed = may_have_changed || root->is_writable;
+        const auto [begin, end] = call_.cells_.equal_range(original);
+        for (auto other = begin; other != end; ++other) may_have_changed = may_have_changed || other->second.region->is_writable();
+        must_share = must_share || may_have_changed;
+        if (!must_share) return nullptr;
+
+        // The writer's twin is the one for all, and else one that has a derivative.
+        T* cell = call_.shared_twins<T>(const_cast<Adjoint*>(original), 1, nullptr);
+        for (auto other = begin; other != end; ++other) {
+            if (other->second.region->type() != type()) cannot_follow_overlap();
+            T* theirs = static_cast<T*>(other->second.region->at(other->second.index));
+            if constexpr (is_number) {
+                if (cell && cell != theirs && !cell->is_active()) *cell = *theirs;
+            }
+            if (!cell) cell = theirs;
+            other->second.region->slot(other->second.index) = cell;
+        }
+        return cell;
+    }
+
+    /// Gives adjoints to those numbers of a shared twin that are still as the caller passed them.
+    void attach(T& cell, std::ptrdiff_t index) {
+        if (!std::is_trivially_copyable_v<T>) cannot_follow_overlap();
+        const auto* start = reinterpret_cast<const std::byte*>(adjoint(index));
+        for_each_number(cell, *adjoint(index), [&](auto& number, auto& target) {
+            const std::byte* original = reinterpret_cast<const std::byte*>(first_ + index) + (reinterpret_cast<const std::byte*>(&target) - start);
+            auto* own = &as_mutable(target);
+            call_.inputs_.attach(number, reinterpret_cast<const std::remove_pointer_t<decltype(own)>*>(original), own, is_output);
+        });
+    }
+
+    Call& call_;
+    Original* first_;
+    std::vector<std::ptrdiff_t> touched_;
+};
+
+/// The twin of a global, in the call that is running.
+template <class T, class Original>
+ADJOIN_INLINE ConstLike<Original, T>& global(Original& original) {
+    return Call::current().global<T>(original);
+}
+
+}  // namespace adjoin::retyped

@@ -1,0 +1,139 @@
+#include "cli/derive.h"
+
+#include <algorithm>
+
+#include "analysis/kernels.h"
+#include "cli/installation.h"
+#include "cli/pipeline.h"
+#include "emit/overload.h"
+#include "front/retype/retype.h"
+
+namespace adjoin::cli {
+namespace {
+
+using ir::Error;
+using ir::ErrorCode;
+using Lengths = std::map<std::string, std::string>;
+
+std::unique_ptr<ir::Module> compile(const front::Source& source, const autodiff::Goal& goal) {
+    return run_pipeline(source, goal, pass_names().back());
+}
+
+/// The tape has neither a budget nor fixed points, and follows no more calls than the compiler does.
+bool may_fall_back(const Error& refusal, const autodiff::Goal& goal) {
+    return (refusal.code() == ErrorCode::Unsupported || refusal.code() == ErrorCode::OpaqueCall) && goal.fixed_points.empty();
+}
+
+std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal goal, const front::retype::Kernel& kernel, Derivatives& derivatives) {
+    goal.kind = autodiff::Derivative::Vjp;
+    goal.no_alias = true;
+    try {
+        const front::Source source = whole.choose(kernel.identity, kernel.wrt);
+        const auto simplified = run_pipeline(source, goal, "simplify");
+        auto lengths = analysis::find_lengths(*simplified);
+        if (!lengths || analysis::find_effect(*simplified)) return std::nullopt;
+        auto module = compile(source, goal);
+        module->entry.function->name = kernel.name;
+        module->entry.is_internal = true;
+        derivatives.modules.push_back(std::move(module));
+        return lengths;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, const Derivatives& derivatives, const autodiff::Goal& goal) {
+    const std::string cost = " runs on the tape, which takes 3 to 50 times as long as the function and stores about 30 bytes a statement";
+    const std::string name = "'" + module.entry.function->name + "'";
+    const ir::Location& own = *module.entry.function->origin->location;
+    ir::Warning warning = refusal ? refusal->as(ErrorCode::Taped, name + cost + ", because " + refusal->what())
+                                  : ir::Warning(ErrorCode::Taped, name + cost + ", as --fallback=always asks", own);
+    for (const auto& kernel : derivatives.modules)
+        if (kernel->entry.is_internal)
+            warning.note(*kernel->entry.function->origin->location, "this function is compiled, and each call is one entry");
+    if (goal.memory) warning.note(own, "--memory does not limit the tape");
+    return warning;
+}
+
+void put_on_tape(const front::Source& source, const Options& options, std::vector<std::unique_ptr<ir::Module>>& entries, Derivatives& derivatives) {
+    front::retype::Job job = {options.request, {}, runtime_folder(), nullptr, nullptr};
+    std::vector<ir::Module*> taped;
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (entries[i]) continue;
+        entries[i] = std::make_unique<ir::Module>();
+        source.describe(*entries[i]);
+        autodiff::declare_derivative(*entries[i], options.goals[i].kind);
+        job.signatures.push_back({&entries[i]->entry, options.goals[i].kind == autodiff::Derivative::Vjp});
+        taped.push_back(entries[i].get());
+    }
+    const autodiff::Goal& goal = options.goals.front();
+    if (options.fallback != Fallback::Always && !taped.front()->entry.surroundings.is_separate)
+        job.compile = [&](const front::retype::Kernel& kernel) { return compile_kernel(source, goal, kernel, derivatives); };
+    job.compiles_whole = [&] {
+        try {
+            return !derivatives.refusal && run_pipeline(source, goal, "simplify");
+        } catch (const Error&) {
+            return false;
+        }
+    };
+    const front::retype::Result result = front::retype::retype(job, source.identity());
+    taped.front()->entry.preamble = result.twins;
+    for (std::size_t i = 0; i < taped.size(); ++i) taped[i]->entry.body = result.bodies[i];
+    taped.front()->warnings.push_back(describe_cost(derivatives.refusal, *taped.front(), derivatives, goal));
+    derivatives.is_taped = true;
+}
+
+void add_overload(const front::Source& source, const Options& options, Derivatives& derivatives) {
+    autodiff::Goal goal = options.overload.value_or(autodiff::Goal());
+    // It works on copies.
+    goal.no_alias = true;
+    const auto simplified = run_pipeline(source, goal, "simplify");
+    if (const auto effect = analysis::find_effect(*simplified))
+        throw Error(ErrorCode::Unsupported, "--emit real runs the function again in the reverse sweep, but " + effect->reason, effect->origin);
+    Lengths lengths = options.sizes;
+    for (const auto& [name, text] : lengths)
+        if (const auto found = std::ranges::find(simplified->entry.parameters, name, &ir::Parameter::name);
+            found == simplified->entry.parameters.end() || found->passing != ir::Passing::Pointer)
+            throw Error(ErrorCode::UnknownParameter, "--size: '" + name + "' is not a pointer parameter");
+    lengths.merge(analysis::find_lengths(*simplified).value_or(Lengths()));
+    auto module = compile(source, goal);
+    const std::string name = simplified->entry.function->name;
+    module->entry.function->name = name + "_real_vjp";
+    module->entry.is_internal = true;
+    module->entry.overload = emit::write_overload(*module, name, name + options.request.function.substr(std::min(options.request.function.find('<'), options.request.function.size())), lengths);
+    derivatives.modules.push_back(std::move(module));
+}
+
+}  // namespace
+
+Error with_refusal(const std::optional<Error>& refusal, const Error& tape_error) {
+    if (!refusal || tape_error.code() == ErrorCode::UnsupportedSignature) return tape_error;
+    Error both = *refusal;
+    both.note(tape_error.where().file.empty() ? refusal->where() : tape_error.where(), tape_error.what());
+    return both;
+}
+
+Derivatives derive(const front::Source& source, const Options& options) {
+    Derivatives derivatives;
+    std::vector<std::unique_ptr<ir::Module>> entries;
+    for (const autodiff::Goal& goal : options.goals) {
+        try {
+            entries.push_back(options.fallback == Fallback::Always ? nullptr : compile(source, goal));
+        } catch (const Error& refusal) {
+            if (options.fallback == Fallback::None || !may_fall_back(refusal, goal)) throw;
+            entries.emplace_back();
+            derivatives.refusal = refusal;
+        }
+    }
+    try {
+        if (std::ranges::count(entries, nullptr) > 0) put_on_tape(source, options, entries, derivatives);
+    } catch (const Error& error) {
+        if (ir::exit_status(error.code()) != 1) throw;
+        throw with_refusal(derivatives.refusal, error);
+    }
+    if (options.overload) add_overload(source, options, derivatives);
+    std::ranges::move(entries, std::back_inserter(derivatives.modules));
+    return derivatives;
+}
+
+}  // namespace adjoin::cli
