@@ -1,8 +1,24 @@
 find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Eigen3 3.4 QUIET NO_MODULE)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB tape_sources CONFIGURE_DEPENDS tape_*_test.cpp)
+list(REMOVE_ITEM sources ${tape_sources})
+
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(unit_tests PRIVATE adjoin_autodiff adjoin_warnings GTest::gtest_main)
 gtest_discover_tests(unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
+
+# The tape is tested as its users build it: as C++17, with nothing of the compiler.
+if(NOT TARGET Eigen3::Eigen)
+  message(STATUS "Eigen 3.4 was not found, so the tape's tests with Eigen are left out")
+  list(FILTER tape_sources EXCLUDE REGEX "/tape_eigen_test\\.cpp$")
+endif()
+add_executable(tape_tests ${tape_sources})
+set_target_properties(tape_tests PROPERTIES CXX_STANDARD 17)
+target_link_libraries(tape_tests PRIVATE
+  adjoin_runtime adjoin_warnings GTest::gtest_main Threads::Threads $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
+gtest_discover_tests(tape_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)

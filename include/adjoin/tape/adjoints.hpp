@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <stdexcept>
 #include <vector>
 
 #include "identifiers.hpp"
@@ -16,7 +17,12 @@ public:
     /// Adds to a variable's adjoint. A passive variable has none.
     template <class Variable>
     void seed(const Variable& variable, const Adjoint& weight) {
-        if (variable.is_active()) cover(Variable::tape().identifiers().highest())[variable.id()] += weight;
+        if (!variable.is_active()) return;
+        auto& identifiers = Variable::tape().identifiers();
+        if (variable.id() > identifiers.highest())
+            detail::fail<std::logic_error>("adjoin: this value is left from an earlier recording, or another thread");
+        identifiers.pin(variable.id());
+        cover(identifiers.highest())[variable.id()] += weight;
     }
 
     Adjoint operator[](Id id) const { return id < all_.size() ? all_[id] : Adjoint(); }

@@ -76,6 +76,14 @@ public:
         return EntryKind::Statement;
     }
 
+    /// With reused identifiers: that of the statement which ends here, or zero.
+    static Id result_before(std::byte* at) {
+        const auto last = take_back<std::uint8_t>(at);
+        if (last == fresh || last == external) return 0;
+        counts(last, at);
+        return take_back<Id>(at);
+    }
+
     /// What a sweep keeps from one chunk to the next.
     class Sweep {
     public:

@@ -97,6 +97,12 @@ public:
         return form->kind;
     }
 
+    static Id result_before(std::byte* at) {
+        const Entry entry = step_back(at);
+        const std::byte* trailer = entry.trailer;
+        return entry.form->overwrites ? take<Id>(trailer) : 0;
+    }
+
     class Sweep {
     public:
         Sweep(Primals& store, Id highest) : current_(highest), values_(store.values_.data()) {

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -73,6 +75,7 @@ public:
     void seed(const Active<Tape, Number>& variable, const Value& weight = Value(1)) {
         adjoints_.seed(variable, weight);
         unswept_ = std::max(unswept_, variable.id());
+        swept_to_.reset();
     }
     template <class Number>
     Value adjoint(const Active<Tape, Number>& variable) const {
@@ -89,6 +92,7 @@ public:
         const Id before = std::exchange(unswept_, identifiers_.highest());
         reverse(adjoints_, from, to);
         unswept_ = from.highest >= before ? to.highest : before;
+        swept_to_ = to;
     }
     void reverse() { reverse(position(), {}); }
 
@@ -104,6 +108,9 @@ public:
 
     /// Forgets what was recorded after a position, and its adjoints. Variables from then must be assigned anew.
     void reset(const Position& to = {}) {
+        if constexpr (reuses_identifiers) {
+            if (!is_start(to)) settle_adjoints(to);
+        }
         cut(to);
         if constexpr (reuses_identifiers) {
             if (is_start(to)) {
@@ -167,6 +174,10 @@ public:
     ADJOIN_BODY Id record(const Expression& expression) {
         constexpr std::size_t size = Store::most_bytes(Expression::leaves, Expression::constant_bytes);
         static_assert(size < 0x10000, "this statement is too long: split it");
+        if constexpr (is_checked) {
+            Inspector inspector;
+            expression.save(inspector);
+        }
         if (!ADJOIN_LIKELY(stream_.has_room(size)) && !make_room(size)) return 0;
         std::byte* at = stream_.top();
         const Id result = identifiers_.acquire();
@@ -223,6 +234,7 @@ public:
         }
         for (; externals_.size() > to.externals; externals_.pop_back()) external_bytes_ -= externals_.back()->bytes();
         input_count_ = to.inputs;
+        if (swept_to_ && is_before(to, *swept_to_)) swept_to_ = to;
         stream_.rewind(to.mark);
         if (is_paused()) stream_.close();
         if constexpr (is_checked) stamps_.forget_after(to.serial);
@@ -242,6 +254,14 @@ public:
     }
 
 private:
+    /// It has each variable check its identifier, so that an error leaves no statement half recorded.
+    struct Inspector {
+        template <class T>
+        static void put(const T& /*constant*/) {}
+        template <class T>
+        static void put_variable(Id /*id*/, const T& /*value*/) {}
+    };
+
     Tape() = default;
 
     ADJOIN_COLD static Tape& create() {
@@ -267,6 +287,7 @@ private:
         stream_.set_top(store_.write_fresh(stream_.top(), static_cast<Value>(variable.value_), id, is_input));
         variable.handle_ = Handle(id);
         input_count_ += is_input ? 1 : 0;
+        if (is_input) identifiers_.pin(id);
         if (is_input && !reuses_identifiers) {
             if (inputs_.empty() || inputs_.back().second + 1 != id) inputs_.emplace_back(id, id);
             inputs_.back().second = id;
@@ -286,10 +307,30 @@ private:
         }
     }
 
+    /// Before a reset with reused identifiers: clears the adjoints of the results that go, and pins those that stay.
+    void settle_adjoints(const Position& to) {
+        check_order(position(), to);
+        if (const Position from = swept_to_.value_or(position()); is_before(to, from)) {
+            std::size_t arguments = 0;
+            stream_.backwards(from.mark, to.mark, [&](const std::byte* begin, std::byte* at) {
+                for (; at != begin; Store::skip(at, arguments)) {
+                    const Id id = Store::result_before(at);
+                    adjoints_.clear(id, id);
+                }
+            });
+            for (std::size_t i = to.externals; i < from.externals; ++i)
+                for (const Id id : externals_[i]->outputs) adjoints_.clear(id, id);
+        }
+        identifiers_.pin_if([&](Id id) { return !vanishes(adjoints_[id]); });
+    }
+
+    static bool is_before(const Position& a, const Position& b) {
+        return std::pair(a.mark.chunk, a.mark.offset) < std::pair(b.mark.chunk, b.mark.offset);
+    }
     static bool is_start(const Position& position) { return position.mark.chunk == 0 && position.mark.offset == 0; }
 
     static void check_order(const Position& later, const Position& earlier) {
-        if (std::pair(later.mark.chunk, later.mark.offset) < std::pair(earlier.mark.chunk, earlier.mark.offset))
+        if (is_before(later, earlier))
             detail::fail<std::invalid_argument>(
                 "adjoin: the positions are in the wrong order, or beyond the tape's end");
     }
@@ -302,6 +343,8 @@ private:
     Adjoints<Value> adjoints_;
     /// Above this identifier, only inputs have an adjoint.
     Id unswept_ = 0;
+    /// Where the last sweep ended, unless there has been a seed since.
+    std::optional<Position> swept_to_;
     /// The first and last identifier of each run of inputs.
     std::vector<std::pair<Id, Id>> inputs_;
     std::vector<std::unique_ptr<Entry<Value>>> externals_;

@@ -62,8 +62,9 @@ public:
         std::vector<Row> sorted;
         for (const auto& named : rows_)
             if (named.second.calls > 0) sorted.push_back(named.second);
-        std::stable_sort(sorted.begin(), sorted.end(),
-                         [](const Row& a, const Row& b) { return a.own_bytes > b.own_bytes; });
+        std::sort(sorted.begin(), sorted.end(), [](const Row& a, const Row& b) {
+            return a.own_bytes != b.own_bytes ? a.own_bytes > b.own_bytes : a.name < b.name;
+        });
         return sorted;
     }
 
