@@ -91,7 +91,7 @@ Whole modf(const A& a, Whole* whole) {
 
 template <class A, class B, IfActive<A, B> = 0>
 auto remquo(const A& a, const B& b, int* quotient) {
-    std::remquo(plain(a), plain(b), quotient);
+    *quotient = observe<operations::Quotient>(a, b);
     return remainder(a, b);
 }
 

@@ -78,8 +78,8 @@ ADJOIN_INLINE One times(One one, One /*other*/) { return one; }
     X(pow, times<T>(b, pow(a, b - 1)), times<T>(r, log(a))) \
     X(atan2, b / hypot(a, b) / hypot(a, b), -a / hypot(a, b) / hypot(a, b)) \
     X(hypot, times<T>(a, 1 / r), times<T>(b, 1 / r)) \
-    X(fmin, r == a, r != a) \
-    X(fmax, r == a, r != a) \
+    X(fmin, r == a, r != a && r == b) \
+    X(fmax, r == a, r != a && r == b) \
     X(fdim, r > 0, r > 0 ? -1 : 0) \
     X(fmod, 1, round((r - a) / b)) \
     X(remainder, 1, round((r - a) / b)) \
@@ -181,7 +181,7 @@ struct Scale : Cheap {
 /// The second operand is a whole number.
 struct Shift : Costly {
     ADJOIN_BINARY_VALUE(ldexp(a, static_cast<int>(plain(b))))
-    ADJOIN_BINARY_PARTIALS(value(T(1), b), T(0))
+    ADJOIN_BINARY_PARTIALS(T(value(T(1), b)), T(0))
 };
 
 /// The derivatives of lgamma. The second operand is the order, less one.
@@ -250,6 +250,17 @@ template <class Integer>
 struct Truncate {
     static constexpr const char* text = "conversion to an integer";
     ADJOIN_UNARY_VALUE(static_cast<Integer>(a))
+};
+
+struct Quotient {
+    static constexpr const char* text = "remquo";
+    template <class A, class B>
+    static int value(const A& a, const B& b) {
+        if constexpr (is_active_type<A> || is_active_type<B>)
+            return observe<Quotient>(a, b);
+        else
+            return quotient_bits<decltype(remainder(a, b))>(a, b);
+    }
 };
 
 #undef ADJOIN_UNARY

@@ -25,7 +25,9 @@ template <class T>
 inline constexpr bool is_expression = !std::is_same_v<T, typename Settled<T>::Type>;
 
 template <class A, class B>
-using IfMixed = std::enable_if_t<!std::is_same_v<A, B>, typename Settled<typename Deepest<A, B>::Type>::Type>;
+using IfMixed =
+    std::enable_if_t<!std::is_same_v<A, B>, typename Settled<decltype(select(true, std::declval<const A&>(),
+                                                                             std::declval<const B&>()))>::Type>;
 
 // The library's own take only two operands of one type.
 template <class A, class B, IfActive<A, B> = 0>
@@ -35,6 +37,13 @@ IfMixed<A, B> min(const A& a, const B& b) {
 template <class A, class B, IfActive<A, B> = 0>
 IfMixed<A, B> max(const A& a, const B& b) {
     return select(a < b, b, a);
+}
+
+template <class A, class B, class C, IfActive<A, B, C> = 0,
+          std::enable_if_t<!std::is_same_v<A, B> || !std::is_same_v<A, C>, int> = 0>
+auto clamp(const A& a, const B& low, const C& high) {
+    using Result = typename Settled<decltype(fma(a, low, high))>::Type;
+    return a < low ? Result(low) : high < a ? Result(high) : Result(a);
 }
 
 template <class Letter, class Traits, class T, IfActive<T> = 0>
@@ -75,8 +84,9 @@ ADJOIN_BINARY_FUNCTIONS(ADJOIN_OFFER)
 ADJOIN_TESTS(ADJOIN_OFFER_ONE)
 #undef ADJOIN_OFFER
 #undef ADJOIN_OFFER_ONE
-using adjoin::active::abs, adjoin::active::fma, adjoin::active::frexp, adjoin::active::ldexp, adjoin::active::lerp,
-    adjoin::active::max, adjoin::active::min, adjoin::active::modf, adjoin::active::remquo, adjoin::active::scalbn;
+using adjoin::active::abs, adjoin::active::clamp, adjoin::active::fma, adjoin::active::frexp, adjoin::active::ldexp,
+    adjoin::active::lerp, adjoin::active::max, adjoin::active::min, adjoin::active::modf, adjoin::active::remquo,
+    adjoin::active::scalbn;
 // NOLINTEND(misc-unused-using-decls)
 
 template <class Tape, class Number>
