@@ -36,7 +36,7 @@ public:
 
     /// Each of the `write` functions returns the end of its entry.
     template <class Expression>
-    ADJOIN_BODY std::byte* write(std::byte* at, const Expression& expression, Id result) {
+    ADJOIN_BODY std::byte* write(std::byte* at, const Expression& expression, [[maybe_unused]] Id result) {
         Writer<true> general = {at};
         expression.spread(One(), general);
         Writer<false> units = {general.at};
