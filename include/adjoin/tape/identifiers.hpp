@@ -121,7 +121,7 @@ public:
             }
             if (id_ != 0) Tape::current().identifiers().retain(id_);
         }
-        // NOLINTNEXTLINE(performance-noexcept-move-constructor): a checked one reports misuse.
+        // NOLINTNEXTLINE(bugprone-exception-escape,performance-noexcept-move-constructor): a checked one may throw.
         ADJOIN_BODY Handle(Handle&& other) noexcept(!is_checked) : Home<is_checked>() { take_from(other); }
         ADJOIN_BODY Handle& operator=(Handle other) {
             release();

@@ -158,7 +158,10 @@ struct Negate : Cheap {
 };
 struct Add : Cheap {
     ADJOIN_BINARY_VALUE(a + b)
-    ADJOIN_BINARY_PARTIALS(One(), One())
+    template <std::size_t, class T>
+    ADJOIN_BODY static One partial(const T& /*r*/, const T& /*a*/, const T& /*b*/) {
+        return {};
+    }
 };
 struct Subtract : Cheap {
     ADJOIN_BINARY_VALUE(a - b)
