@@ -36,7 +36,7 @@ public:
 
     /// Each of the `write` functions returns the end of its entry.
     template <class Expression>
-    ADJOIN_BODY std::byte* write(std::byte* at, const Expression& expression, Id result) {
+    ADJOIN_BODY std::byte* write(std::byte* at, const Expression& expression, [[maybe_unused]] Id result) {
         Writer<true> general = {at};
         expression.spread(One(), general);
         Writer<false> units = {general.at};
@@ -74,6 +74,14 @@ public:
         at -= general * general_bytes + (units + Identifiers::is_reused) * sizeof(Id);
         arguments += general + units;
         return EntryKind::Statement;
+    }
+
+    /// With reused identifiers: that of the statement which ends here, or zero.
+    static Id result_before(std::byte* at) {
+        const auto last = take_back<std::uint8_t>(at);
+        if (last == fresh || last == external) return 0;
+        counts(last, at);
+        return take_back<Id>(at);
     }
 
     /// What a sweep keeps from one chunk to the next.
