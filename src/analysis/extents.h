@@ -30,8 +30,8 @@ public:
     bool has_unknown(const std::function<bool(const ir::Value*)>& is_wanted) const;
     /// Its value as a `long`.
     ir::Value* build(const ir::Builder& builder) const;
-/// As C++, given that for each unknown.
-std::string text(const std::function<std::string(const ir::Value*)>& name_of) const;
+    /// As C++, given that for each unknown.
+    std::string text(const std::function<std::string(const ir::Value*)>& name_of) const;
 
 private:
     using Monomial = std::vector<const ir::Value*>;

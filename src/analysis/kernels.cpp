@@ -27,13 +27,17 @@ public:
         if (!collect(pointer, Polynomial(), reaches)) return std::nullopt;
         for (const Reach& longest : reaches) {
             const auto is_within = [&](const Reach& other) {
-                return proves_at_most(Polynomial(), other.range.low, other.where) && proves_at_most(other.range.high, longest.range.high, other.where);
+                return proves_at_most(Polynomial(), other.range.low, other.where) &&
+                       proves_at_most(other.range.high, longest.range.high, other.where);
             };
-            const auto length = longest.is_certain && std::ranges::all_of(reaches, is_within) ? text_of(longest.range.high) : std::nullopt;
+            const auto length = longest.is_certain && std::ranges::all_of(reaches, is_within)
+                                    ? text_of(longest.range.high)
+                                    : std::nullopt;
             const auto runs = length ? condition_for(longest.where) : std::nullopt;
             // Where its loops do not run, nothing else may be used either.
             const auto runs_with_it = [&](const Reach& other) { return bounds_imply(other.where, longest.where); };
-            if (length && runs && std::ranges::all_of(reaches, runs_with_it)) return runs->empty() ? *length : *runs + " ? " + *length + " : 0";
+            if (length && runs && std::ranges::all_of(reaches, runs_with_it))
+                return runs->empty() ? *length : *runs + " ? " + *length + " : 0";
         }
         return std::nullopt;
     }
@@ -45,7 +49,8 @@ private:
                 return collect(use.op->result(), offset + Polynomial(use.op->operands[1]), reaches);
             const auto range = is_access(use) ? range_over(offset, use.block, body_) : std::nullopt;
             bool is_certain = true;
-            for (const Block* block = use.block; block->owner; block = block->owner->parent) is_certain = is_certain && block->owner->is(Opcode::For);
+            for (const Block* block = use.block; block->owner; block = block->owner->parent)
+                is_certain = is_certain && block->owner->is(Opcode::For);
             if (range) reaches.push_back({*range, is_certain, use.block});
             return range.has_value();
         });
@@ -53,7 +58,9 @@ private:
 
     static bool bounds_imply(const Block* running, const Block* wanted) {
         for (; wanted->owner; wanted = wanted->owner->parent)
-            if (!is_inside(running, wanted->owner) && !proves_at_most(Polynomial(wanted->owner->operands[0]) + Polynomial(1), Polynomial(wanted->owner->operands[1]), running))
+            if (!is_inside(running, wanted->owner) &&
+                !proves_at_most(Polynomial(wanted->owner->operands[0]) + Polynomial(1),
+                                Polynomial(wanted->owner->operands[1]), running))
                 return false;
         return true;
     }
@@ -73,7 +80,12 @@ private:
         const auto is_foreign = [&](const Value* unknown) { return unknown->argument_of != body_; };
         if (polynomial.has_unknown(is_foreign)) return std::nullopt;
         return polynomial.text([&](const Value* unknown) {
-            return "static_cast<std::ptrdiff_t>(" + entry_.parameters[static_cast<std::size_t>(std::ranges::find(body_->arguments, unknown) - body_->arguments.begin())].name + ")";
+            return "static_cast<std::ptrdiff_t>(" +
+                   entry_
+                       .parameters[static_cast<std::size_t>(std::ranges::find(body_->arguments, unknown) -
+                                                            body_->arguments.begin())]
+                       .name +
+                   ")";
         });
     }
 
@@ -88,7 +100,8 @@ std::optional<Obstacle> find_effect(const Module& module) {
     std::optional<Obstacle> found;
     walk(module, [&](const Op* op) {
         if (op->is(Opcode::Global) && !op->is_const) found = {"it uses a global that can change", op->origin};
-        if (op->is(Opcode::Foreign) && !op->is_replayable && !op->callee_name.empty()) found = {"it calls '" + op->callee_name + "'", op->origin};
+        if (op->is(Opcode::Foreign) && !op->is_replayable && !op->callee_name.empty())
+            found = {"it calls '" + op->callee_name + "'", op->origin};
     });
     return found;
 }

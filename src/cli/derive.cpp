@@ -21,10 +21,12 @@ std::unique_ptr<ir::Module> compile(const front::Source& source, const autodiff:
 
 /// The tape has neither a budget nor fixed points, and follows no more calls than the compiler does.
 bool may_fall_back(const Error& refusal, const autodiff::Goal& goal) {
-    return (refusal.code() == ErrorCode::Unsupported || refusal.code() == ErrorCode::OpaqueCall) && goal.fixed_points.empty();
+    return (refusal.code() == ErrorCode::Unsupported || refusal.code() == ErrorCode::OpaqueCall) &&
+           goal.fixed_points.empty();
 }
 
-std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal goal, const front::retype::Kernel& kernel, Derivatives& derivatives) {
+std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal goal,
+                                      const front::retype::Kernel& kernel, Derivatives& derivatives) {
     goal.kind = autodiff::Derivative::Vjp;
     goal.no_alias = true;
     try {
@@ -42,20 +44,24 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
     }
 }
 
-ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, const Derivatives& derivatives, const autodiff::Goal& goal) {
-    const std::string cost = " runs on the tape, which takes 3 to 50 times as long as the function and stores about 30 bytes a statement";
+ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, const Derivatives& derivatives,
+                          const autodiff::Goal& goal) {
+    const std::string cost =
+        " runs on the tape, which takes 3 to 50 times as long as the function and stores about 30 bytes a statement";
     const std::string name = "'" + module.entry.function->name + "'";
     const ir::Location& own = *module.entry.function->origin->location;
     ir::Warning warning = refusal ? refusal->as(ErrorCode::Taped, name + cost + ", because " + refusal->what())
                                   : ir::Warning(ErrorCode::Taped, name + cost + ", as --fallback=always asks", own);
     for (const auto& kernel : derivatives.modules)
         if (kernel->entry.is_internal)
-            warning.note(*kernel->entry.function->origin->location, "this function is compiled, and each call is one entry");
+            warning.note(*kernel->entry.function->origin->location,
+                         "this function is compiled, and each call is one entry");
     if (goal.memory) warning.note(own, "--memory does not limit the tape");
     return warning;
 }
 
-void put_on_tape(const front::Source& source, const Options& options, std::vector<std::unique_ptr<ir::Module>>& entries, Derivatives& derivatives) {
+void put_on_tape(const front::Source& source, const Options& options, std::vector<std::unique_ptr<ir::Module>>& entries,
+                 Derivatives& derivatives) {
     front::retype::Job job = {options.request, {}, runtime_folder(), nullptr, nullptr};
     std::vector<ir::Module*> taped;
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -68,7 +74,9 @@ void put_on_tape(const front::Source& source, const Options& options, std::vecto
     }
     const autodiff::Goal& goal = options.goals.front();
     if (options.fallback != Fallback::Always && !taped.front()->entry.surroundings.is_separate)
-        job.compile = [&](const front::retype::Kernel& kernel) { return compile_kernel(source, goal, kernel, derivatives); };
+        job.compile = [&](const front::retype::Kernel& kernel) {
+            return compile_kernel(source, goal, kernel, derivatives);
+        };
     job.compiles_whole = [&] {
         try {
             return !derivatives.refusal && run_pipeline(source, goal, "simplify");
@@ -89,7 +97,8 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
     goal.no_alias = true;
     const auto simplified = run_pipeline(source, goal, "simplify");
     if (const auto effect = analysis::find_effect(*simplified))
-        throw Error(ErrorCode::Unsupported, "--emit real runs the function again in the reverse sweep, but " + effect->reason, effect->origin);
+        throw Error(ErrorCode::Unsupported,
+                    "--emit real runs the function again in the reverse sweep, but " + effect->reason, effect->origin);
     Lengths lengths = options.sizes;
     for (const auto& [name, text] : lengths)
         if (const auto found = std::ranges::find(simplified->entry.parameters, name, &ir::Parameter::name);
@@ -100,7 +109,11 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
     const std::string name = simplified->entry.function->name;
     module->entry.function->name = name + "_real_vjp";
     module->entry.is_internal = true;
-    module->entry.overload = emit::write_overload(*module, name, name + options.request.function.substr(std::min(options.request.function.find('<'), options.request.function.size())), lengths);
+    module->entry.overload =
+        emit::write_overload(*module, name,
+                             name + options.request.function.substr(
+                                        std::min(options.request.function.find('<'), options.request.function.size())),
+                             lengths);
     derivatives.modules.push_back(std::move(module));
 }
 
@@ -126,7 +139,7 @@ Derivatives derive(const front::Source& source, const Options& options) {
         }
     }
     try {
-        if (std::ranges::count(entries, nullptr) > 0) put_on_tape(source, options, entries, derivatives);
+        if (std::ranges::any_of(entries, std::logical_not())) put_on_tape(source, options, entries, derivatives);
     } catch (const Error& error) {
         if (ir::exit_status(error.code()) != 1) throw;
         throw with_refusal(derivatives.refusal, error);

@@ -33,35 +33,46 @@ struct Written {
     std::string whole;
 };
 
-Written write(const emit::Modules& modules, const emit::Includes& inputs, const std::string& header, const std::string& body) {
+Written write(const emit::Modules& modules, const emit::Includes& inputs, const std::string& header,
+              const std::string& body) {
     const ir::Surroundings& around = modules.front()->entry.surroundings;
     if (body.empty()) {
-        const std::string text = emit::header(modules, seen_from(header, around.is_separate ? around.includes : inputs));
+        const std::string text =
+            emit::header(modules, seen_from(header, around.is_separate ? around.includes : inputs));
         return {{{header, text}}, text};
     }
     const auto split = around.includes.begin() + static_cast<std::ptrdiff_t>(around.includes_for_signature);
     const emit::Includes first(around.includes.begin(), split);
     emit::Includes rest(split, around.includes.end());
     // The header is not written yet, so it is checked as part of the source.
-    const std::string whole = emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest));
+    const std::string whole =
+        emit::declarations(modules, seen_from(body, first)) + emit::definitions(modules, seen_from(body, rest));
     rest.insert(rest.begin(), ir::Include{.path = header, .macros = {}});
-    return {{{header, emit::declarations(modules, seen_from(header, first))}, {body, emit::definitions(modules, seen_from(body, rest))}}, whole};
+    return {{{header, emit::declarations(modules, seen_from(header, first))},
+             {body, emit::definitions(modules, seen_from(body, rest))}},
+            whole};
 }
 
 /// Compiles what is not right by construction: code that stands apart from its sources, or that copies their text.
-void check_compiles(const front::Source& source, const Options& options, const Derivatives& derivatives, const Written& written) {
+void check_compiles(const front::Source& source, const Options& options, const Derivatives& derivatives,
+                    const Written& written) {
     const ir::Entry& entry = derivatives.modules.back()->entry;
     if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload) return;
     const std::string& path = written.outputs.back().path;
     const auto error = source.check_output(written.whole, path.empty() ? "output.hpp" : path, runtime_folder());
     if (!error) return;
-    const std::string quoted = std::string(error->what()) + ", in `" + llvm::StringRef(error->where().text).trim().str() + "`";
+    const std::string quoted =
+        std::string(error->what()) + ", in `" + llvm::StringRef(error->where().text).trim().str() + "`";
     if (derivatives.is_taped)
-        throw with_refusal(derivatives.refusal, {ir::ErrorCode::Unsupported, "its copy for the tape does not compile: " + quoted, entry.function->origin});
+        throw with_refusal(
+            derivatives.refusal,
+            {ir::ErrorCode::Unsupported, "its copy for the tape does not compile: " + quoted, entry.function->origin});
     if (!entry.surroundings.is_separate)
-        throw ir::Error(ir::ErrorCode::UnsupportedSignature, "the overload for adjoin::Real does not compile: " + quoted, entry.function->origin);
+        throw ir::Error(ir::ErrorCode::UnsupportedSignature,
+                        "the overload for adjoin::Real does not compile: " + quoted, entry.function->origin);
     throw ir::Error(ir::ErrorCode::SeparateSource,
-                    std::string("the derivative does not compile apart from its sources: ") + error->what() + "; declare what it needs in a header that C++ can include",
+                    std::string("the derivative does not compile apart from its sources: ") + error->what() +
+                        "; declare what it needs in a header that C++ can include",
                     error->where());
 }
 
@@ -73,8 +84,9 @@ void run_diff(const Words& words) {
     const std::string body = options.own["--source"];
     if (!body.empty() && (header.empty() || is_same_file(header, body)))
         throw ir::Error(ir::ErrorCode::Usage, "--source needs -o, with another file for the declarations");
-    if (!body.empty() && options.overload) throw ir::Error(ir::ErrorCode::Usage, "--emit real writes a header, so it takes no --source");
-const std::string depfile = options.own["--depfile"];
+    if (!body.empty() && options.overload)
+        throw ir::Error(ir::ErrorCode::Usage, "--emit real writes a header, so it takes no --source");
+    const std::string depfile = options.own["--depfile"];
     if (header.empty() && (options.only_checks || !depfile.empty()))
         throw ir::Error(ir::ErrorCode::Usage, "--check and --depfile need -o");
     if (is_same_file(depfile, header) || is_same_file(depfile, body))
@@ -94,7 +106,7 @@ const std::string depfile = options.own["--depfile"];
     const Written written = write(modules, inputs, header, body);
     check_compiles(source, options, derivatives, written);
     std::vector<Output> outputs = written.outputs;
-std::set<std::string> shown;
+    std::set<std::string> shown;
     for (const ir::Module* module : modules)
         for (const ir::Warning& warning : module->warnings)
             if (shown.insert(warning.render()).second) std::cerr << warning.render();

@@ -62,14 +62,18 @@ int lanes_in(const std::string& text) {
 }
 
 Fallback fallback_named(const std::string& name) {
-    if (name != "auto" && name != "none" && name != "always") misused("--fallback takes auto, none or always, not '" + name + "'");
+    if (name != "auto" && name != "none" && name != "always")
+        misused("--fallback takes auto, none or always, not '" + name + "'");
     return name == "auto" ? Fallback::Auto : name == "none" ? Fallback::None : Fallback::Always;
 }
 
 std::pair<std::string, std::string> size_in(const std::string& item) {
     const auto [name, length] = llvm::StringRef(item).split('=');
-    const auto is_arithmetic = [](char letter) { return llvm::isAlnum(letter) || llvm::StringRef("_+-*/%(). ").contains(letter); };
-    if (name.trim().empty() || length.trim().empty() || !std::ranges::all_of(length, is_arithmetic) || length.contains("//") || length.contains("/*"))
+    const auto is_arithmetic = [](char letter) {
+        return llvm::isAlnum(letter) || llvm::StringRef("_+-*/%(). ").contains(letter);
+    };
+    if (name.trim().empty() || length.trim().empty() || !std::ranges::all_of(length, is_arithmetic) ||
+        length.contains("//") || length.contains("/*"))
         misused("--size takes a name and arithmetic on other parameters, as in x=3*n, not '" + item + "'");
     return {name.trim().str(), length.trim().str()};
 }
@@ -93,8 +97,9 @@ Given sort_words(const Words& words, const Words& own_options) {
     const auto is_among = [](const Words& options, const std::string& option) {
         return std::ranges::count(options, option) > 0;
     };
-    const Words shared = {"-f",          "-p",         "--wrt",  "--emit", "--flags-file", "--memory", "--fixed-point",
-                          "--strict-fp", "--no-alias", "--lanes", "--fallback"};
+    const Words shared = {"-f",           "-p",       "--wrt",         "--emit",
+                          "--flags-file", "--memory", "--fixed-point", "--strict-fp",
+                          "--no-alias",   "--lanes",  "--fallback"};
     Given given;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
@@ -146,13 +151,16 @@ Options parse_options(const Words& words, const Words& own_options) {
     if (given.values.contains("--memory")) goal.memory = bytes_in(given.values["--memory"]);
     std::ranges::transform(given.lists["--fixed-point"], std::back_inserter(goal.fixed_points), loop_at);
     for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second) {
-if (kind == "real" && std::ranges::count(own_options, "--size") > 0) options.overload.emplace(goal).kind = autodiff::Derivative::Vjp;
-else options.goals.emplace_back(goal).kind = derivative_named(kind == "real" ? "vjp" : kind);
-}
-for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
-if (!options.sizes.empty() && !options.overload) misused("--size is for --emit real");
-if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);
-if (options.fallback == Fallback::Always && !goal.fixed_points.empty()) misused("the tape has no fixed points, so --fallback=always takes no --fixed-point");
+        if (kind == "real" && std::ranges::count(own_options, "--size") > 0)
+            options.overload.emplace(goal).kind = autodiff::Derivative::Vjp;
+        else
+            options.goals.emplace_back(goal).kind = derivative_named(kind == "real" ? "vjp" : kind);
+    }
+    for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
+    if (!options.sizes.empty() && !options.overload) misused("--size is for --emit real");
+    if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);
+    if (options.fallback == Fallback::Always && !goal.fixed_points.empty())
+        misused("the tape has no fixed points, so --fallback=always takes no --fixed-point");
     return options;
 }
 

@@ -12,11 +12,11 @@ enum class Fallback : std::uint8_t { Auto, None, Always };
 struct Options {
     front::Request request;
     std::vector<autodiff::Goal> goals;
-/// The vjp behind --emit real.
-std::optional<autodiff::Goal> overload;
-/// How many elements pointer parameters have, as C++, by name.
-std::map<std::string, std::string> sizes;
-Fallback fallback = Fallback::Auto;
+    /// The vjp behind --emit real.
+    std::optional<autodiff::Goal> overload;
+    /// How many elements pointer parameters have, as C++, by name.
+    std::map<std::string, std::string> sizes;
+    Fallback fallback = Fallback::Auto;
     bool only_checks = false;
     /// The values of the command's own options.
     std::map<std::string, std::string> own;

@@ -28,8 +28,9 @@ std::string signature_of(const Entry& entry, bool as_c = false) {
 }
 
 std::string write_module(const Module& module, const std::string& linkage) {
-if (!module.entry.body.empty()) return wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body + "\n";
-Declarations declarations(module);
+    if (!module.entry.body.empty())
+        return wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body + "\n";
+    Declarations declarations(module);
     std::string prototypes;
     std::string helpers;
     std::string entry;
@@ -113,19 +114,21 @@ std::string write_definitions(const Modules& modules, const Includes& includes, 
     const Entry* previous = &entry;
     for (const Module* module : modules) {
         const Entry& next = module->entry;
-        if (!code.empty() && (!next.preamble.empty() || next.namespaces != previous->namespaces)) text += in_namespaces(*previous, std::exchange(code, ""));
+        if (!code.empty() && (!next.preamble.empty() || next.namespaces != previous->namespaces))
+            text += in_namespaces(*previous, std::exchange(code, ""));
         text += paragraph(next.preamble);
         code += write_module(*module, is_header || next.is_internal ? "inline " : "") + next.overload;
         previous = &next;
     }
-    return without_last(without_macros(around.risky_macros, runtime + "#include \"adjoin/runtime.hpp\"\n\n") + write_includes(includes) +
-        without_macros(around.risky_macros, text + in_namespaces(*previous, code)));
+    return without_last(without_macros(around.risky_macros, runtime + "#include \"adjoin/runtime.hpp\"\n\n") +
+                        write_includes(includes) +
+                        without_macros(around.risky_macros, text + in_namespaces(*previous, code)));
 }
 
 std::string prototypes(const Modules& modules, const std::string& linkage, bool as_c) {
     std::string text;
     for (const Module* module : modules) text += wrap(linkage + signature_of(module->entry, as_c) + ";", 0) + "\n";
-return text;
+    return text;
 }
 
 }  // namespace

@@ -87,17 +87,22 @@ std::string identity_of(const FunctionDecl* function) {
     const PrintingPolicy policy = policy_of(function->getASTContext());
     function->getNameForDiagnostic(stream, policy, true);
     // C and C++ print a type in different ways, but in C a name is enough.
-    return function->getASTContext().getLangOpts().CPlusPlus ? text + " " + function->getType().getCanonicalType().getAsString(policy) : text;
+    return function->getASTContext().getLangOpts().CPlusPlus
+               ? text + " " + function->getType().getCanonicalType().getAsString(policy)
+               : text;
 }
 
 const FunctionDecl* function_with(const ASTContext& context, const std::string& identity) {
     const FunctionDecl* found = nullptr;
     const auto consider = [&](const FunctionDecl* function) {
-        if (!found && StringRef(identity).contains(function->getNameAsString()) && (identity == identity_of(function) || identity == qualified_name(function))) found = function;
+        if (!found && StringRef(identity).contains(function->getNameAsString()) &&
+            (identity == identity_of(function) || identity == qualified_name(function)))
+            found = function;
     };
     const std::function<void(const Decl*)> visit = [&](const Decl* declaration) {
         if (const auto* function = dyn_cast<FunctionDecl>(declaration)) consider(function);
-        if (const auto* generic = dyn_cast<FunctionTemplateDecl>(declaration)) llvm::for_each(generic->specializations(), consider);
+        if (const auto* generic = dyn_cast<FunctionTemplateDecl>(declaration))
+            llvm::for_each(generic->specializations(), consider);
         if (const auto* generic = dyn_cast<ClassTemplateDecl>(declaration))
             for (const CXXRecordDecl* instance : generic->specializations()) for_each_declaration(instance, visit);
     };

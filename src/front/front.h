@@ -32,27 +32,28 @@ bool is_source_file(const std::string& path);
 class Source {
 public:
     explicit Source(Request request);
-    
-/// The same sources, with the function that has this identity.
-Source choose(const std::string& identity, const std::vector<std::string>& wrt) const;
-/// What tells the function from all others, in any parse of the sources.
-std::string identity() const;
 
-/// Lowers the function, and all that it reaches, into an empty module. The callables in `passed_through`
+    /// The same sources, with the function that has this identity.
+    Source choose(const std::string& identity, const std::vector<std::string>& wrt) const;
+    /// What tells the function from all others, in any parse of the sources.
+    std::string identity() const;
+
+    /// Lowers the function, and all that it reaches, into an empty module. The callables in `passed_through`
     /// are treated as if they had no body.
     void lower(ir::Module& module, const std::vector<const void*>& passed_through) const;
     /// Gives an empty module the function's signature and surroundings, without its body.
-void describe(ir::Module& module) const;
-/// The absolute path of every file that was parsed.
+    void describe(ir::Module& module) const;
+    /// The absolute path of every file that was parsed.
     std::vector<std::string> files_read() const;
     /// Clang's first error in generated code, parsed as if it stood at `path`.
-std::optional<ir::Error> check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const;
+    std::optional<ir::Error> check_output(const std::string& text, const std::string& path,
+                                          const std::string& runtime_folder) const;
 
 private:
     struct Parsed;
     std::shared_ptr<Parsed> parsed_;
-const clang::FunctionDecl* function_ = nullptr;
-std::vector<std::string> wrt_;
+    const clang::FunctionDecl* function_ = nullptr;
+    std::vector<std::string> wrt_;
 };
 
 }  // namespace adjoin::front

@@ -12,7 +12,7 @@ namespace adjoin::front {
 struct Source::Parsed {
     Request request;
     std::vector<Unit> units;
-    };
+};
 
 Source::Source(Request request) : parsed_(std::make_shared<Parsed>()), wrt_(request.wrt) {
     parsed_->request = std::move(request);
@@ -66,7 +66,8 @@ std::vector<std::string> Source::files_read() const {
     return {paths.begin(), paths.end()};
 }
 
-std::optional<ir::Error> Source::check_output(const std::string& text, const std::string& path, const std::string& runtime_folder) const {
+std::optional<ir::Error> Source::check_output(const std::string& text, const std::string& path,
+                                              const std::string& runtime_folder) const {
     std::vector<std::string> flags = {"-I", runtime_folder};
     bool is_recent = false;
     for (const Unit& unit : parsed_->units) {

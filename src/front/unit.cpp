@@ -99,20 +99,22 @@ VirtualFiles virtual_files_for(const std::string& declarations) {
 }
 
 Words all_flags(const Words& own_flags, const Words& flags) {
-    Words all = {"-resource-dir", ADJOIN_CLANG_RESOURCES, "-w", "-fno-spell-checking", "-ferror-limit=0", "-idirafter", outputs_folder};
+    Words all = {"-resource-dir",   ADJOIN_CLANG_RESOURCES, "-w",          "-fno-spell-checking",
+                 "-ferror-limit=0", "-idirafter",           outputs_folder};
     llvm::append_range(all, own_flags);
     llvm::append_range(all, flags);
     return all;
 }
 
-Unit run_clang(std::string text, const std::string& path, const Words& flags, const Words& own_flags, const std::string& declarations = "") {
+Unit run_clang(std::string text, const std::string& path, const Words& flags, const Words& own_flags,
+               const std::string& declarations = "") {
     Unit unit;
     unit.text = std::make_unique<std::string>(std::move(text));
     unit.virtual_files = virtual_files_for(declarations);
     unit.flags = flags;
     auto diagnostics = std::make_unique<FirstError>();
     diagnostics->expects_derivatives = !declarations.empty();
-unit.ast = tooling::buildASTFromCodeWithArgs(
+    unit.ast = tooling::buildASTFromCodeWithArgs(
         *unit.text, all_flags(own_flags, flags), path, "clang++", std::make_shared<PCHContainerOperations>(),
         tooling::getClangStripDependencyFileAdjuster(), unit.virtual_files, diagnostics.get());
     const std::optional<ir::Error>& error = diagnostics->error;
@@ -191,12 +193,14 @@ std::optional<ir::Error> parse_with(std::unique_ptr<FrontendAction> action, cons
     VirtualFiles files = virtual_files_for(request.declarations);
     files.emplace_back(all_inputs, including({models_file}) + including(request.files) + probe(request.function));
     for (const auto& [path, text] : files) memory->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
-    Words words = all_flags({"-fsyntax-only", "-fno-caret-diagnostics"}, flags_for(request, request.files.front(), false));
+    Words words =
+        all_flags({"-fsyntax-only", "-fno-caret-diagnostics"}, flags_for(request, request.files.front(), false));
     words.insert(words.begin(), "clang++");
     if (std::ranges::any_of(request.files, is_c_file)) words.emplace_back("-Drestrict=__restrict");
-words.emplace_back(all_inputs);
+    words.emplace_back(all_inputs);
     const llvm::IntrusiveRefCntPtr manager(new FileManager({}, both));
-    tooling::ToolInvocation invocation(tooling::getClangStripDependencyFileAdjuster()(words, all_inputs), std::move(action), manager.get());
+    tooling::ToolInvocation invocation(tooling::getClangStripDependencyFileAdjuster()(words, all_inputs),
+                                       std::move(action), manager.get());
     FirstError diagnostics;
     diagnostics.expects_derivatives = !request.declarations.empty();
     invocation.setDiagnosticConsumer(&diagnostics);

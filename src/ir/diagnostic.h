@@ -54,8 +54,8 @@ std::string at_line(const Origin* origin);
     X(EscapingMemory, "escaping-memory", 1)             \
     X(SeparateSource, "separate-source", 1)             \
     X(Unsequenced, "unsequenced", 0)                    \
-    X(Taped, "taped", 0) \
- X(OverBudget, "over-budget", 0)                     \
+    X(Taped, "taped", 0)                                \
+    X(OverBudget, "over-budget", 0)                     \
     X(NoAdjoint, "no-adjoint", 0)
 
 enum class ErrorCode : std::uint8_t {
@@ -75,8 +75,8 @@ public:
     Error(ErrorCode code, std::string message, const Origin* origin);
 
     Error& note(const Location& where, const std::string& message);
-/// Another message at the same place, with the same notes.
-Error as(ErrorCode code, std::string message) const;
+    /// Another message at the same place, with the same notes.
+    Error as(ErrorCode code, std::string message) const;
     ErrorCode code() const { return code_; }
     const Location& where() const { return where_; }
     /// The callable functions in which it arose, innermost first.

@@ -259,12 +259,12 @@ struct Entry {
     /// The function yields the address of its result, which is a class.
     bool returns_object = false;
     Surroundings surroundings;
-/// Only other generated code calls it.
-bool is_internal = false;
-/// For a derivative on the tape, C++ in place of the function's operations, and what that needs at global scope.
-std::string body, preamble;
-/// C++ for the function's overload for the tape's numbers, which calls this vjp.
-std::string overload;
+    /// Only other generated code calls it.
+    bool is_internal = false;
+    /// For a derivative on the tape, C++ in place of the function's operations, and what that needs at global scope.
+    std::string body, preamble;
+    /// C++ for the function's overload for the tape's numbers, which calls this vjp.
+    std::string overload;
 };
 
 struct Remark {

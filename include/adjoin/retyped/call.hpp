@@ -30,7 +30,7 @@ public:
     ~Call() {
         // Twins may record as they are destroyed.
         roots_.clear();
-regions_.clear();
+        regions_.clear();
         Tape::current().reset(start_);
         current_ = outer_;
     }
@@ -60,18 +60,23 @@ regions_.clear();
     template <class T, class Original>
     T& object(Original& original, const void* adjoint = nullptr) {
         T* twin = nullptr;
-        with_class<T>(original, [&](auto* kind, auto& whole) { twin = objects<std::remove_pointer_t<decltype(kind)>>(&whole, 1, adjoint); });
+        with_class<T>(original, [&](auto* kind, auto& whole) {
+            twin = objects<std::remove_pointer_t<decltype(kind)>>(&whole, 1, adjoint);
+        });
         originals_.emplace(twin, &original);
         return *twin;
     }
     template <class T, class Original>
-    T* object_at(Original* original, const void* adjoint = nullptr) { return original ? &object<T>(*original, adjoint) : nullptr; }
+    T* object_at(Original* original, const void* adjoint = nullptr) {
+        return original ? &object<T>(*original, adjoint) : nullptr;
+    }
 
     /// The twin of a global.
     template <class T, class Original>
     ADJOIN_BODY T& global(Original& original) {
         Recent& recent = recent_[address_of(&original) / 8 % recent_.size()];
-        if (recent.original != &original || recent.type != type_key<T>()) recent = {&original, type_key<T>(), &object<T>(original)};
+        if (recent.original != &original || recent.type != type_key<T>())
+            recent = {&original, type_key<T>(), &object<T>(original)};
         return *static_cast<T*>(recent.twin);
     }
 
@@ -122,7 +127,8 @@ regions_.clear();
 
     template <class T, class Weight>
     static void seed(T& result, const Weight& weight) {
-        for_each_number(result, weight, [](auto& number, auto value) { Tape::current().seed(number, static_cast<double>(value)); });
+        for_each_number(result, weight,
+                        [](auto& number, auto value) { Tape::current().seed(number, static_cast<double>(value)); });
     }
 
     void finish() {
@@ -144,7 +150,10 @@ regions_.clear();
     // The rest serves shapes. See Note [Shapes].
     template <class T, class Original>
     void assign(T& twin, Original& original) {
-        if constexpr (std::is_array_v<T>) assign_elements(twin, original); else as_mutable(twin) = make<std::remove_cv_t<T>>(original);
+        if constexpr (std::is_array_v<T>)
+            assign_elements(twin, original);
+        else
+            as_mutable(twin) = make<std::remove_cv_t<T>>(original);
     }
     template <class T, class Original>
     void assign_elements(T& twin, Original& original) {
@@ -214,7 +223,8 @@ private:
         template <class T, class Other>
         void link(Pointer<T>& twin, Other& other) {
             if constexpr (!std::is_const_v<Other>) {
-                if (twin && !twin.region()) cannot_follow("a pointer to the function's memory being left with the caller");
+                if (twin && !twin.region())
+                    cannot_follow("a pointer to the function's memory being left with the caller");
                 // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the caller's address.
                 if (address_of(other) != twin.address()) other = reinterpret_cast<Other>(twin.address());
             }
@@ -226,9 +236,12 @@ private:
                 const void* target = found == call.originals_.end() ? nullptr : found->second;
                 if (twin && !target) cannot_follow("a pointer to the function's memory being left with the caller");
                 if (target == (other ? &*other : nullptr)) return;
-                if constexpr (std::is_pointer_v<Other>) other = static_cast<Other>(const_cast<void*>(target));
-                else if (target) cannot_follow("a shared pointer of the caller's being changed");
-                else other.reset();
+                if constexpr (std::is_pointer_v<Other>)
+                    other = static_cast<Other>(const_cast<void*>(target));
+                else if (target)
+                    cannot_follow("a shared pointer of the caller's being changed");
+                else
+                    other.reset();
             }
         }
     };
@@ -263,7 +276,8 @@ private:
         using T = std::remove_cv_t<Original>;
         Number<T> number = original;
         if (access_ != Access::WritesWithRegions) return number;
-        if (const auto cell = cells_.find(&original); owner_ && cell != cells_.end() && (owner_->is_writable || cell->second.region->is_writable()))
+        if (const auto cell = cells_.find(&original);
+            owner_ && cell != cells_.end() && (owner_->is_writable || cell->second.region->is_writable()))
             cannot_follow_overlap();
         // A region with an adjoint may reach it later, and must then know whether it has changed.
         if (!std::is_const_v<Original>) inputs_.add(number, &original, static_cast<T*>(nullptr), false);
@@ -273,7 +287,8 @@ private:
     template <class T, class Original>
     T make_region(Original* first) {
         if (!first) return nullptr;
-        return T(regions_.emplace_back(std::make_unique<Elements<typename T::value_type, Original>>(*this, first)).get(), 0);
+        return T(
+            regions_.emplace_back(std::make_unique<Elements<typename T::value_type, Original>>(*this, first)).get(), 0);
     }
 
     /// Twins that exist and have to be used, or null.

@@ -45,9 +45,18 @@ private:
 struct PartLister : Visitor {
     Root::Index& index;
 
-    template <class T, class Other> void enter(T& twin, Other& other) { index[{address_of(&other), type_key<T>()}] = &twin; }
-    template <class T, class Other> void number(T& twin, Other& other) { enter(twin, other); }
-    template <class T, class Other> void unchanged(T& twin, Other& other) { enter(twin, other); }
+    template <class T, class Other>
+    void enter(T& twin, Other& other) {
+        index[{address_of(&other), type_key<T>()}] = &twin;
+    }
+    template <class T, class Other>
+    void number(T& twin, Other& other) {
+        enter(twin, other);
+    }
+    template <class T, class Other>
+    void unchanged(T& twin, Other& other) {
+        enter(twin, other);
+    }
 };
 
 class Claims {
@@ -55,7 +64,8 @@ public:
     /// The roots that may have some of these bytes.
     std::vector<Root*> overlapping(const void* begin, std::size_t size) const {
         std::vector<Root*> roots;
-        for (auto span = first_from(address_of(begin)); span != spans_.end() && span->first < address_of(begin) + size; ++span)
+        for (auto span = first_from(address_of(begin)); span != spans_.end() && span->first < address_of(begin) + size;
+             ++span)
             for (Root* root : span->second.roots)
                 if (std::find(roots.begin(), roots.end(), root) == roots.end()) roots.push_back(root);
         return roots;
@@ -69,7 +79,8 @@ public:
         for (const Root* other : joined.roots)
             if (other != root && (other->is_writable || root->is_writable)) cannot_follow_overlap();
         joined.roots.push_back(root);
-        for (auto span = first_from(begin); span != spans_.end() && span->first < joined.end; span = spans_.erase(span)) {
+        for (auto span = first_from(begin); span != spans_.end() && span->first < joined.end;
+             span = spans_.erase(span)) {
             begin = std::min(begin, span->first);
             joined.end = std::max(joined.end, span->second.end);
         }

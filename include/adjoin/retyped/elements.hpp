@@ -16,7 +16,8 @@ class Call::Elements : public Call::Marked {
     static constexpr bool writes = !std::is_const_v<Original>;
 
 public:
-    Elements(Call& call, Original* first) : Marked(first, sizeof(Original), sizeof(T), type_key<T>()), call_(call), first_(first) {
+    Elements(Call& call, Original* first)
+        : Marked(first, sizeof(Original), sizeof(T), type_key<T>()), call_(call), first_(first) {
         if (!writes) return;
         call.storers_.emplace_back([this] {
             Writer writer = {{}, call_};
@@ -32,7 +33,9 @@ public:
 
 private:
     T& twin(std::ptrdiff_t index) { return *static_cast<T*>(at(index)); }
-    Adjoint* adjoint(std::ptrdiff_t index) const { return adjoints ? static_cast<Adjoint*>(adjoints) + index : nullptr; }
+    Adjoint* adjoint(std::ptrdiff_t index) const {
+        return adjoints ? static_cast<Adjoint*>(adjoints) + index : nullptr;
+    }
 
     void* fetch(std::ptrdiff_t index) override {
         Original* original = first_ + index;
@@ -44,7 +47,11 @@ private:
                 ::new (cell) T(call_.make_number(*original));
             } else {
                 call_.new_twins<T>(original, 1, adjoint(index), cell);
-                if (!writes) call_.storers_.emplace_back([this, cell, original] { Writer writer = {{}, call_}; walk(*cell, *original, writer); });
+                if (!writes)
+                    call_.storers_.emplace_back([this, cell, original] {
+                        Writer writer = {{}, call_};
+                        walk(*cell, *original, writer);
+                    });
             }
         }
         if (is_number && call_.access_ != Access::Reads) call_.cells_.emplace(original, Cell{this, index});
@@ -58,9 +65,11 @@ private:
     T* shared_cell(std::ptrdiff_t index, bool& may_have_changed) {
         Original* original = first_ + index;
         bool must_share = writes;
-        for (const Root* root : call_.claims_.overlapping(original, sizeof(Original))) may_have_changed = may_have_changed || root->is_writable;
+        for (const Root* root : call_.claims_.overlapping(original, sizeof(Original)))
+            may_have_changed = may_have_changed || root->is_writable;
         const auto [begin, end] = call_.cells_.equal_range(original);
-        for (auto other = begin; other != end; ++other) may_have_changed = may_have_changed || other->second.region->is_writable();
+        for (auto other = begin; other != end; ++other)
+            may_have_changed = may_have_changed || other->second.region->is_writable();
         must_share = must_share || may_have_changed;
         if (!must_share) return nullptr;
 
@@ -83,9 +92,11 @@ private:
         if (!std::is_trivially_copyable_v<T>) cannot_follow_overlap();
         const auto* start = reinterpret_cast<const std::byte*>(adjoint(index));
         for_each_number(cell, *adjoint(index), [&](auto& number, auto& target) {
-            const std::byte* original = reinterpret_cast<const std::byte*>(first_ + index) + (reinterpret_cast<const std::byte*>(&target) - start);
+            const std::byte* original = reinterpret_cast<const std::byte*>(first_ + index) +
+                                        (reinterpret_cast<const std::byte*>(&target) - start);
             auto* own = &as_mutable(target);
-            call_.inputs_.attach(number, reinterpret_cast<const std::remove_pointer_t<decltype(own)>*>(original), own, is_output);
+            call_.inputs_.attach(number, reinterpret_cast<const std::remove_pointer_t<decltype(own)>*>(original), own,
+                                 is_output);
         });
     }
 

@@ -21,11 +21,13 @@ public:
         ++runs_.back().count;
     }
 
-    /// Gives an adjoint to a number that is still the input from `original`, if that has none. A null `original` is any.
+    /// Gives an adjoint to a number that is still the input from `original`, if that has none. A null `original` is
+    /// any.
     template <class T>
     void attach(const Number<T>& number, const T* original, T* adjoint, bool is_output) {
         const active::Id id = number.id();
-        auto run = std::upper_bound(runs_.begin(), runs_.end(), id, [](active::Id wanted, const Run& each) { return wanted < each.first; });
+        auto run = std::upper_bound(runs_.begin(), runs_.end(), id,
+                                    [](active::Id wanted, const Run& each) { return wanted < each.first; });
         if (run == runs_.begin() || id - (--run)->first >= run->count || run->adjoint) return;
         if (!original || address_of(original) == run->original + (id - run->first) * sizeof(T))
             attached_.try_emplace(id, Run{id, 1, 0, adjoint, is_output, add_all<T>});
@@ -49,7 +51,9 @@ private:
         void (*deliver)(const Run&, bool clears);
 
         bool continues_with(const Run& next, std::size_t size) const {
-            const auto follows = [&](std::uintptr_t start, std::uintptr_t end) { return end == (start == 0 ? 0 : start + count * size); };
+            const auto follows = [&](std::uintptr_t start, std::uintptr_t end) {
+                return end == (start == 0 ? 0 : start + count * size);
+            };
             return next.first == first + count && next.deliver == deliver && next.is_output == is_output &&
                    follows(original, next.original) && follows(address_of(adjoint), address_of(next.adjoint));
         }
@@ -60,7 +64,8 @@ private:
         T* adjoints = static_cast<T*>(run.adjoint);
         if (!adjoints || (clears && !run.is_output)) return;
         const Tape& tape = Tape::current();
-        for (active::Id i = 0; i < run.count; ++i) adjoints[i] = clears ? T(0) : static_cast<T>(adjoints[i] + tape.adjoint(run.first + i));
+        for (active::Id i = 0; i < run.count; ++i)
+            adjoints[i] = clears ? T(0) : static_cast<T>(adjoints[i] + tape.adjoint(run.first + i));
     }
 
     std::vector<Run> runs_;

@@ -30,18 +30,26 @@ struct Stretch {
 template <class T>
 struct Shape<Stretch<T>> : ElementsShape {
     template <class Other>
-    static void reshape(const Stretch<T>& twin, Other& other) { other.resize(twin.count); }
+    static void reshape(const Stretch<T>& twin, Other& other) {
+        other.resize(twin.count);
+    }
 };
 
 /// Makes a twin without a derivative from an original that holds no pointer.
 struct Loader {
     template <class T, class Original>
     T make(Original& original) {
-        if constexpr (is_unchanged<T, Original> || active::is_active_type<T>) return original; else return Shape<T>::make(*this, original);
+        if constexpr (is_unchanged<T, Original> || active::is_active_type<T>)
+            return original;
+        else
+            return Shape<T>::make(*this, original);
     }
     template <class T, class Original>
     void assign(T& twin, Original& original) {
-        if constexpr (std::is_array_v<T>) assign_elements(twin, original); else twin = make<T>(original);
+        if constexpr (std::is_array_v<T>)
+            assign_elements(twin, original);
+        else
+            twin = make<T>(original);
     }
     template <class T, class Original>
     void assign_elements(T& twin, Original& original) {
@@ -72,10 +80,13 @@ struct Argument {
 
     /// What the second run takes.
     Original keep([[maybe_unused]] const Working& working) const {
-        if constexpr (is_borrowed) return twin; else return working;
+        if constexpr (is_borrowed)
+            return twin;
+        else
+            return working;
     }
 
-/// Gives the twin what the compiled code has left in the copy.
+    /// Gives the twin what the compiled code has left in the copy.
     void update([[maybe_unused]] Working& original) const {
         Loader loader;
         if constexpr (is_stretch) {
@@ -88,20 +99,29 @@ struct Argument {
 
     /// What the compiled code takes.
     static decltype(auto) pass(Original& original) {
-        if constexpr (is_stretch) return original.data(); else return (original);
+        if constexpr (is_stretch)
+            return original.data();
+        else
+            return (original);
     }
 
     decltype(auto) pass_first([[maybe_unused]] Working& working) const {
-        if constexpr (is_borrowed) return (twin); else return pass(working);
+        if constexpr (is_borrowed)
+            return (twin);
+        else
+            return pass(working);
     }
 
     /// The adjoint as the vjp takes it, if there is one.
     template <class Adjoint>
     static auto pass_adjoint([[maybe_unused]] Adjoint& adjoint) {
-        if constexpr (use == Use::Constant) return std::tuple<>(); else return std::tuple<decltype(pass(adjoint))>(pass(adjoint));
+        if constexpr (use == Use::Constant)
+            return std::tuple<>();
+        else
+            return std::tuple<decltype(pass(adjoint))>(pass(adjoint));
     }
 
-/// Calls `visit` for each number of an original.
+    /// Calls `visit` for each number of an original.
     template <class Visit>
     static void for_each_value(Original& original, const Visit& visit) {
         if constexpr (is_stretch) {
@@ -111,11 +131,12 @@ struct Argument {
             for_each_number(model, original, [&](auto& /*number*/, auto& value) { visit(value); });
         }
     }
-
 };
 
 template <Use use, class Original, class Twin>
-Argument<use, Original, Twin&> argument(Twin& twin) { return {twin}; }
+Argument<use, Original, Twin&> argument(Twin& twin) {
+    return {twin};
+}
 
 template <Use use, class Element, class P, class Count>
 Argument<use, std::vector<Element>, Stretch<P>> argument(P first, Count count) {
@@ -145,7 +166,9 @@ public:
     KernelEntry(Vjp vjp, Copies copies) : before(std::move(copies)), vjp_(vjp) {}
 
     void forward() override { cannot_follow("a replay of a compiled function"); }
-    void reverse(const Values& d_y, Values& d_x) override { reverse(d_y, d_x, std::index_sequence_for<Arguments...>()); }
+    void reverse(const Values& d_y, Values& d_x) override {
+        reverse(d_y, d_x, std::index_sequence_for<Arguments...>());
+    }
     std::size_t own_bytes() const override { return numbers * sizeof(double); }
 
 private:
@@ -156,7 +179,8 @@ private:
         std::tuple adjoints{adjoint_for<Arguments>(std::get<at>(before), std::get<at>(after), weight)...};
         const auto call = [&](auto&&... seed) {
             std::apply(vjp_, std::tuple_cat(std::forward_as_tuple(Arguments::pass(std::get<at>(copies))...),
-                                            Arguments::pass_adjoint(std::get<at>(adjoints))..., std::forward_as_tuple(seed...)));
+                                            Arguments::pass_adjoint(std::get<at>(adjoints))...,
+                                            std::forward_as_tuple(seed...)));
         };
         if constexpr (has_seed) {
             Seed seed = result;
@@ -170,7 +194,8 @@ private:
     }
 
     template <class Each, class Original>
-    static auto adjoint_for([[maybe_unused]] const Original& first, [[maybe_unused]] const typename Each::Working& last, [[maybe_unused]] Values::const_iterator& weight) {
+    static auto adjoint_for([[maybe_unused]] const Original& first, [[maybe_unused]] const typename Each::Working& last,
+                            [[maybe_unused]] Values::const_iterator& weight) {
         if constexpr (Each::use == Use::Constant) {
             return 0;
         } else {
@@ -182,7 +207,8 @@ private:
     }
 
     template <class Each, class Original, class Adjoint>
-    static void collect([[maybe_unused]] const Original& first, [[maybe_unused]] Adjoint& adjoint, [[maybe_unused]] Values::iterator& target) {
+    static void collect([[maybe_unused]] const Original& first, [[maybe_unused]] Adjoint& adjoint,
+                        [[maybe_unused]] Values::iterator& target) {
         if constexpr (Each::use != Use::Constant) {
             if constexpr (is_vector<Original>) adjoint.resize(first.size());
             Each::for_each_value(adjoint, [&](double value) { *target++ += value; });
@@ -193,7 +219,8 @@ private:
 };
 
 template <class... Arguments>
-class Kernel { using Copies = std::tuple<typename Arguments::Working...>;
+class Kernel {
+    using Copies = std::tuple<typename Arguments::Working...>;
     static constexpr bool has_outputs = ((Arguments::use == Use::Output) || ...);
 
 public:
@@ -205,7 +232,9 @@ public:
         if (has_outputs)
             for_each_variable([&](Use use, const auto& number) {
                 const bool writes = use == Use::Output;
-                if (runs.empty() || std::get<1>(runs.back()) != address_of(&number) || std::get<2>(runs.back()) != writes) runs.emplace_back(address_of(&number), 0, writes);
+                if (runs.empty() || std::get<1>(runs.back()) != address_of(&number) ||
+                    std::get<2>(runs.back()) != writes)
+                    runs.emplace_back(address_of(&number), 0, writes);
                 std::get<1>(runs.back()) = address_of(&number + 1);
             });
         std::sort(runs.begin(), runs.end());
@@ -222,16 +251,19 @@ public:
     /// `Twin` is the type of the result on the tape.
     template <class Variable, class Twin, class Function, class Vjp>
     Twin run(const Function& function, const Vjp& vjp) const {
-if constexpr (!has_outputs && std::is_same_v<Twin, Variable>) return differentiate_now<Variable>(vjp, std::index_sequence_for<Arguments...>());
-else return run<Variable, Twin>(function, vjp, std::index_sequence_for<Arguments...>());
-}
+        if constexpr (!has_outputs && std::is_same_v<Twin, Variable>)
+            return differentiate_now<Variable>(vjp, std::index_sequence_for<Arguments...>());
+        else
+            return run<Variable, Twin>(function, vjp, std::index_sequence_for<Arguments...>());
+    }
 
 private:
     template <class Visit>
     void for_each_variable(const Visit& visit) const {
         zip_tuples(arguments_, copies_, [&](const auto& each, auto& copy) {
             constexpr Use use = std::decay_t<decltype(each)>::use;
-            if constexpr (use != Use::Constant) for_each_number(each.twin, copy, [&](auto& number, auto& /*value*/) { visit(use, number); });
+            if constexpr (use != Use::Constant)
+                for_each_number(each.twin, copy, [&](auto& number, auto& /*value*/) { visit(use, number); });
         });
     }
 
@@ -241,12 +273,14 @@ private:
         Copies adjoints = copies_;
         const auto for_each_adjoint = [&](const auto& visit) {
             zip_tuples(arguments_, adjoints, [&](const auto& each, auto& adjoint) {
-                if constexpr (std::decay_t<decltype(each)>::use != Use::Constant) for_each_number(each.twin, adjoint, visit);
+                if constexpr (std::decay_t<decltype(each)>::use != Use::Constant)
+                    for_each_number(each.twin, adjoint, visit);
             });
         };
         for_each_adjoint([](const Variable& /*number*/, double& adjoint) { adjoint = 0; });
-        Variable result = std::apply(vjp, std::tuple_cat(std::forward_as_tuple(std::get<at>(arguments_).pass_first(std::get<at>(copies_))...),
-                                                         Arguments::pass_adjoint(std::get<at>(adjoints))..., std::tuple(1.0)));
+        Variable result = std::apply(
+            vjp, std::tuple_cat(std::forward_as_tuple(std::get<at>(arguments_).pass_first(std::get<at>(copies_))...),
+                                Arguments::pass_adjoint(std::get<at>(adjoints))..., std::tuple(1.0)));
         active::Arguments<double> partials;
         for_each_adjoint([&](const Variable& number, double adjoint) {
             if (number.is_active() && adjoint != 0) partials.emplace_back(number.id(), adjoint);
@@ -256,12 +290,14 @@ private:
         return result;
     }
 
-template <class Variable, class Twin, class Function, class Vjp, std::size_t... at>
+    template <class Variable, class Twin, class Function, class Vjp, std::size_t... at>
     Twin run(const Function& function, const Vjp& vjp, std::index_sequence<at...> /*positions*/) const {
         const auto call = [&] { return function(std::get<at>(arguments_).pass_first(std::get<at>(copies_))...); };
         using Plain = decltype(call());
-        using Result = std::conditional_t<is_unchanged<Twin, Plain>, void, Argument<Use::Output, Plain, std::add_lvalue_reference_t<Twin>>>;
-        auto entry = std::make_unique<KernelEntry<Vjp, Result, Arguments...>>(vjp, std::tuple<typename Arguments::Original...>(std::get<at>(arguments_).keep(std::get<at>(copies_))...));
+        using Result = std::conditional_t<is_unchanged<Twin, Plain>, void,
+                                          Argument<Use::Output, Plain, std::add_lvalue_reference_t<Twin>>>;
+        auto entry = std::make_unique<KernelEntry<Vjp, Result, Arguments...>>(
+            vjp, std::tuple<typename Arguments::Original...>(std::get<at>(arguments_).keep(std::get<at>(copies_))...));
         for_each_variable([&](Use /*use*/, const Variable& number) { entry->inputs.push_back(number.id()); });
         if constexpr (std::is_void_v<Twin>) {
             call();
@@ -281,7 +317,9 @@ template <class Variable, class Twin, class Function, class Vjp, std::size_t... 
     void record(std::unique_ptr<Entry> entry, const std::vector<Variable*>& results) const {
         zip_tuples(arguments_, copies_, [](const auto& each, auto& copy) { each.update(copy); });
         std::vector<Variable*> targets;
-        for_each_variable([&](Use use, Variable& number) { if (use == Use::Output) targets.push_back(&number); });
+        for_each_variable([&](Use use, Variable& number) {
+            if (use == Use::Output) targets.push_back(&number);
+        });
         targets.insert(targets.end(), results.begin(), results.end());
         if (std::all_of(entry->inputs.begin(), entry->inputs.end(), [](active::Id id) { return id == 0; })) return;
         keep_outputs(entry->after, std::index_sequence_for<Arguments...>());
@@ -302,6 +340,8 @@ template <class Variable, class Twin, class Function, class Vjp, std::size_t... 
 };
 
 template <class... Arguments>
-Kernel<Arguments...> kernel(const Arguments&... arguments) { return Kernel<Arguments...>(arguments...); }
+Kernel<Arguments...> kernel(const Arguments&... arguments) {
+    return Kernel<Arguments...>(arguments...);
+}
 
 }  // namespace adjoin::retyped

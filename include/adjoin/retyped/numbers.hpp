@@ -68,24 +68,33 @@ decltype(auto) lasting(T& constant) {
 
 /// The same with a conversion.
 template <class Target, class T>
-ADJOIN_INLINE Target lift_to(const T& value) { return Target(value); }
+ADJOIN_INLINE Target lift_to(const T& value) {
+    return Target(value);
+}
 
 /// The value of a number that leaves the tape where its derivative could matter. It must have none.
 template <class T>
 auto passive(const T& number, int line) {
     if constexpr (active::is_active_type<T>) {
         if (number.is_active())
-            detail::fail<std::domain_error>("adjoin: at line " + std::to_string(line) + ", a value with a derivative goes where the tape cannot follow");
+            detail::fail<std::domain_error>("adjoin: at line " + std::to_string(line) +
+                                            ", a value with a derivative goes where the tape cannot follow");
     }
     return plain(number);
 }
 
 /// Math functions with one signature each, for code that takes their address.
 namespace functions {
-#define ADJOIN_UNARY(name, ...) \
-    template <class T> Number<T> name(Number<T> a) { return active::name(a); }
-#define ADJOIN_BINARY(name, ...) \
-    template <class T> Number<T> name(Number<T> a, Number<T> b) { return active::name(a, b); }
+#define ADJOIN_UNARY(name, ...)   \
+    template <class T>            \
+    Number<T> name(Number<T> a) { \
+        return active::name(a);   \
+    }
+#define ADJOIN_BINARY(name, ...)               \
+    template <class T>                         \
+    Number<T> name(Number<T> a, Number<T> b) { \
+        return active::name(a, b);             \
+    }
 ADJOIN_UNARY_FUNCTIONS(ADJOIN_UNARY)
 ADJOIN_UNARY(abs, 0)
 ADJOIN_BINARY_FUNCTIONS(ADJOIN_BINARY)

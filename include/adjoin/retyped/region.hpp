@@ -69,7 +69,8 @@ public:
     bool are_adjacent(std::ptrdiff_t index, std::size_t count) {
         bool all = true;
         for (std::size_t i = 0; i < count; ++i)
-            all = address_of(at(index + static_cast<std::ptrdiff_t>(i))) == address_of(at(index)) + i * cell_size_ && all;
+            all =
+                address_of(at(index + static_cast<std::ptrdiff_t>(i))) == address_of(at(index)) + i * cell_size_ && all;
         return all;
     }
 
@@ -85,15 +86,17 @@ public:
         return first;
     }
 
-/// Has the next cells that are made lie side by side.
+    /// Has the next cells that are made lie side by side.
     void reserve(std::size_t count) {
         constexpr std::size_t most = 4096;
         if (!blocks_.empty() && blocks_.back()->capacity - blocks_.back()->indices.size() >= count) return;
-        const std::size_t capacity = std::max(count, blocks_.empty() ? 1 : std::min(2 * blocks_.back()->capacity, most));
+        const std::size_t capacity =
+            std::max(count, blocks_.empty() ? 1 : std::min(2 * blocks_.back()->capacity, most));
         blocks_.push_back(std::make_unique<Block>(*this, capacity));
     }
 
-    /// The region and the index of the cell that holds an address, and the offset in it. The region is null if there is none.
+    /// The region and the index of the cell that holds an address, and the offset in it. The region is null if there is
+    /// none.
     struct Place {
         Region* region = nullptr;
         std::ptrdiff_t index = 0;
@@ -133,7 +136,8 @@ private:
         detail::Bytes bytes;
         std::vector<std::ptrdiff_t> indices;
 
-        Block(Region& owner, std::size_t count) : region(owner), capacity(count), bytes(detail::new_bytes(count * owner.cell_size_)) {
+        Block(Region& owner, std::size_t count)
+            : region(owner), capacity(count), bytes(detail::new_bytes(count * owner.cell_size_)) {
             indices.reserve(count);
             all_blocks()[address_of(bytes.get())] = this;
         }
@@ -168,7 +172,10 @@ public:
     // A number's twin is twice its size, and so is that of a struct of them.
     View(Region& whole, std::size_t offset, std::size_t size, const void* type)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it is only ever compared.
-        : Region(reinterpret_cast<const void*>(whole.address(0) + offset / 2), std::max<std::size_t>(size / 2, 1), size, type), whole_(whole), offset_(offset) {}
+        : Region(reinterpret_cast<const void*>(whole.address(0) + offset / 2), std::max<std::size_t>(size / 2, 1), size,
+                 type),
+          whole_(whole),
+          offset_(offset) {}
 
     bool is_writable() const override { return whole_.is_writable(); }
 
@@ -183,7 +190,7 @@ private:
         whole_.reserve(count);
         void* cells = whole_.are_adjacent(first, count) ? whole_.at(first) : whole_.copy_of(first, count);
         return static_cast<std::byte*>(cells) + within;
-}
+    }
 
     Region& whole_;
     std::size_t offset_;

@@ -33,10 +33,14 @@ inline constexpr bool is_unchanged = std::is_same_v<std::remove_cv_t<T>, std::re
 
 /// Bases and fields by reference, and what a reference member refers to by a pointer.
 template <class... T>
-std::tuple<T...> parts(T&&... each) { return std::tuple<T...>(std::forward<T>(each)...); }
+std::tuple<T...> parts(T&&... each) {
+    return std::tuple<T...>(std::forward<T>(each)...);
+}
 
 template <std::size_t number, class Twin>
-auto& part(Twin& twin) { return std::get<number>(const_cast<std::remove_cv_t<Twin>&>(twin).adjoin_parts()); }
+auto& part(Twin& twin) {
+    return std::get<number>(const_cast<std::remove_cv_t<Twin>&>(twin).adjoin_parts());
+}
 
 /// Generated code specialises these for the classes of the caller's objects. `Parts` has `of(object)`, in the order of
 /// the twin's `adjoin_parts()`, and is keyed by the twin. `Subclasses` lists pairs of a twin and its original.
@@ -65,9 +69,10 @@ struct Reveal {
 template <class Twin, std::size_t number>
 struct Hidden;
 
-
 template <class T>
-T& as_mutable(const T& member) { return const_cast<T&>(member); }
+T& as_mutable(const T& member) {
+    return const_cast<T&>(member);
+}
 
 /// The target of a private reference member.
 template <class T>
@@ -79,9 +84,12 @@ T* referent(const void* object, std::size_t offset) {
 
 /// Calls `visit(null twin, object)` with the types that an object has at run time.
 template <class Twin, class Original, class Visit, class... Twins, class... Originals>
-void with_class([[maybe_unused]] Original& object, const Visit& visit, std::tuple<std::pair<Twins, Originals>...>* /*classes*/) {
-    const bool is_known = ((typeid(object) == typeid(Originals) &&
-                            (visit(static_cast<Twins*>(nullptr), static_cast<ConstLike<Original, Originals>&>(object)), true)) || ...);
+void with_class([[maybe_unused]] Original& object, const Visit& visit,
+                std::tuple<std::pair<Twins, Originals>...>* /*classes*/) {
+    const bool is_known =
+        ((typeid(object) == typeid(Originals) &&
+          (visit(static_cast<Twins*>(nullptr), static_cast<ConstLike<Original, Originals>&>(object)), true)) ||
+         ...);
     if (!is_known) cannot_follow("an object whose class was not in the files given to adjoin diff");
 }
 template <class Twin, class Original, class Visit>
@@ -106,7 +114,9 @@ struct Source {
             return maker.template make<std::remove_cv_t<T>>(std::get<part>(originals));
     }
     template <std::size_t part, class T>
-    void fill(T& array) { maker.assign(array, std::get<part>(originals)); }
+    void fill(T& array) {
+        maker.assign(array, std::get<part>(originals));
+    }
     template <std::size_t part, class Base>
     auto base() {
         auto inner = Parts<Base>::of(std::get<part>(originals));
@@ -115,7 +125,8 @@ struct Source {
 };
 
 template <class Twins, class Others, class Visit, std::size_t... part>
-void zip_tuples([[maybe_unused]] Twins&& twins, [[maybe_unused]] Others&& others, [[maybe_unused]] const Visit& visit, std::index_sequence<part...> /*parts*/) {
+void zip_tuples([[maybe_unused]] Twins&& twins, [[maybe_unused]] Others&& others, [[maybe_unused]] const Visit& visit,
+                std::index_sequence<part...> /*parts*/) {
     (visit(std::get<part>(twins), std::get<part>(others)), ...);
 }
 template <class Twins, class Others, class Visit>
@@ -139,13 +150,16 @@ struct Shape : FixedShape {
         return T::adjoin_make(Source<Maker, decltype(originals)>{maker, originals});
     }
     template <class Other, class Visit>
-    static void zip(T& twin, Other& other, const Visit& visit) { zip_tuples(twin.adjoin_parts(), Parts<T>::of(other), visit); }
+    static void zip(T& twin, Other& other, const Visit& visit) {
+        zip_tuples(twin.adjoin_parts(), Parts<T>::of(other), visit);
+    }
 };
 
 struct ElementsShape : FixedShape {
     template <class T, class Other, class Visit>
     static void zip(T& twin, Other& other, const Visit& visit) {
-        if (std::size(other) < std::size(twin)) detail::fail<std::out_of_range>("adjoin: an adjoint is shorter than its vector");
+        if (std::size(other) < std::size(twin))
+            detail::fail<std::out_of_range>("adjoin: an adjoint is shorter than its vector");
         auto counterpart = std::begin(other);
         for (auto& element : twin) visit(element, *counterpart++);
     }
@@ -193,9 +207,12 @@ struct SequenceShape : ElementsShape {
     }
 };
 
-template <class T> struct Shape<std::vector<T>> : SequenceShape<std::vector<T>> {};
-template <class T> struct Shape<std::deque<T>> : SequenceShape<std::deque<T>> {};
-template <class T> struct Shape<std::list<T>> : SequenceShape<std::list<T>> {};
+template <class T>
+struct Shape<std::vector<T>> : SequenceShape<std::vector<T>> {};
+template <class T>
+struct Shape<std::deque<T>> : SequenceShape<std::deque<T>> {};
+template <class T>
+struct Shape<std::list<T>> : SequenceShape<std::list<T>> {};
 
 template <class Map>
 struct MapShape {
@@ -214,33 +231,43 @@ struct MapShape {
     }
     template <class Other>
     static void reshape(const Map& twin, Other& other) {
-        for (auto entry = other.begin(); entry != other.end();) entry = twin.count(entry->first) > 0 ? std::next(entry) : other.erase(entry);
+        for (auto entry = other.begin(); entry != other.end();)
+            entry = twin.count(entry->first) > 0 ? std::next(entry) : other.erase(entry);
         if constexpr (std::is_default_constructible_v<typename Other::mapped_type>) {
             for (const auto& entry : twin) other.try_emplace(entry.first);
         }
     }
 };
 
-template <class K, class T> struct Shape<std::map<K, T>> : MapShape<std::map<K, T>> {};
-template <class K, class T> struct Shape<std::unordered_map<K, T>> : MapShape<std::unordered_map<K, T>> {};
+template <class K, class T>
+struct Shape<std::map<K, T>> : MapShape<std::map<K, T>> {};
+template <class K, class T>
+struct Shape<std::unordered_map<K, T>> : MapShape<std::unordered_map<K, T>> {};
 
 template <class Tuple, class... T>
 struct TupleShape : FixedShape {
     template <class Maker, class Original>
     static Tuple make(Maker& maker, Original& original) {
-        return std::apply([&](auto&... each) { return Tuple{maker.template make<std::remove_cv_t<T>>(each)...}; }, original);
+        return std::apply([&](auto&... each) { return Tuple{maker.template make<std::remove_cv_t<T>>(each)...}; },
+                          original);
     }
     template <class Other, class Visit>
-    static void zip(Tuple& twin, Other& other, const Visit& visit) { zip_tuples(twin, other, visit); }
+    static void zip(Tuple& twin, Other& other, const Visit& visit) {
+        zip_tuples(twin, other, visit);
+    }
 };
 
-template <class A, class B> struct Shape<std::pair<A, B>> : TupleShape<std::pair<A, B>, A, B> {};
-template <class... T> struct Shape<std::tuple<T...>> : TupleShape<std::tuple<T...>, T...> {};
+template <class A, class B>
+struct Shape<std::pair<A, B>> : TupleShape<std::pair<A, B>, A, B> {};
+template <class... T>
+struct Shape<std::tuple<T...>> : TupleShape<std::tuple<T...>, T...> {};
 
 template <class T>
 struct Shape<std::complex<T>> : FixedShape {
     template <class Complex>
-    static auto* halves(Complex& number) { return reinterpret_cast<ConstLike<Complex, typename Complex::value_type>*>(&number); }
+    static auto* halves(Complex& number) {
+        return reinterpret_cast<ConstLike<Complex, typename Complex::value_type>*>(&number);
+    }
 
     template <class Maker, class Original>
     static std::complex<T> make(Maker& maker, Original& original) {
@@ -259,7 +286,9 @@ struct Shape<std::optional<T>> {
         return original ? std::optional<T>(maker.template make<T>(*original)) : std::nullopt;
     }
     template <class Other, class Visit>
-    static void zip(std::optional<T>& twin, Other& other, const Visit& visit) { if (twin) visit(*twin, other.value()); }
+    static void zip(std::optional<T>& twin, Other& other, const Visit& visit) {
+        if (twin) visit(*twin, other.value());
+    }
     template <class Other>
     static void reshape(const std::optional<T>& twin, Other& other) {
         if (!twin) other.reset();
@@ -291,13 +320,16 @@ struct Shape<std::unique_ptr<T>> {
             using Twin = std::remove_pointer_t<decltype(kind)>;
             T& owned = *twin;
             if constexpr (std::is_polymorphic_v<T>) {
-                if (typeid(owned) != typeid(Twin)) cannot_follow("an object of the caller's being replaced by one of another class");
+                if (typeid(owned) != typeid(Twin))
+                    cannot_follow("an object of the caller's being replaced by one of another class");
             }
             visit(static_cast<Twin&>(as_mutable(owned)), object);
         });
     }
     template <class Other>
-    static void reshape(const std::unique_ptr<T>& twin, Other& other) { if (!twin) other.reset(); }
+    static void reshape(const std::unique_ptr<T>& twin, Other& other) {
+        if (!twin) other.reset();
+    }
 };
 
 /// Whether it leads to a twin that it does not own.
@@ -311,12 +343,14 @@ template <class T, std::size_t extent>
 struct Shape<std::span<T, extent>> : ElementsShape {
     template <class Maker, class Original>
     static std::span<T, extent> make(Maker& maker, Original& original) {
-        return std::span<T, extent>(maker.template objects<std::remove_cv_t<T>>(original.data(), original.size()), original.size());
+        return std::span<T, extent>(maker.template objects<std::remove_cv_t<T>>(original.data(), original.size()),
+                                    original.size());
     }
 };
 #endif
 
-/// Hands a visitor each `number`, `link` and `unchanged` part of a twin with its counterpart, and has it `enter` the rest.
+/// Hands a visitor each `number`, `link` and `unchanged` part of a twin with its counterpart, and has it `enter` the
+/// rest.
 template <class Twin, class Other, class Visitor>
 void walk(Twin& given, Other& other, Visitor& visitor) {
     using T = std::remove_cv_t<Twin>;
@@ -334,9 +368,12 @@ void walk(Twin& given, Other& other, Visitor& visitor) {
 }
 
 struct Visitor {
-    template <class T, class Other> void unchanged(T& /*twin*/, Other& /*other*/) {}
-    template <class T, class Other> void link(T& /*twin*/, Other& /*other*/) {}
-    template <class T, class Other> void enter(T& /*twin*/, Other& /*other*/) {}
+    template <class T, class Other>
+    void unchanged(T& /*twin*/, Other& /*other*/) {}
+    template <class T, class Other>
+    void link(T& /*twin*/, Other& /*other*/) {}
+    template <class T, class Other>
+    void enter(T& /*twin*/, Other& /*other*/) {}
 };
 
 template <class Action>
@@ -374,7 +411,9 @@ struct Storer : Visitor {
         }
     }
     template <class T, class Other>
-    void enter(T& twin, Other& other) { if constexpr (!std::is_const_v<Other>) Shape<T>::reshape(twin, other); }
+    void enter(T& twin, Other& other) {
+        if constexpr (!std::is_const_v<Other>) Shape<T>::reshape(twin, other);
+    }
 };
 
 }  // namespace adjoin::retyped

@@ -23,9 +23,12 @@ public:
         return true;
     }
     bool VisitArraySubscriptExpr(ArraySubscriptExpr* access) { return step(access->getBase()); }
-    bool VisitUnaryOperator(UnaryOperator* unary) { return !unary->isIncrementDecrementOp() || step(unary->getSubExpr()); }
+    bool VisitUnaryOperator(UnaryOperator* unary) {
+        return !unary->isIncrementDecrementOp() || step(unary->getSubExpr());
+    }
     bool VisitBinaryOperator(BinaryOperator* binary) {
-        return !(binary->isAdditiveOp() || binary->isCompoundAssignmentOp()) || (step(binary->getLHS()) && step(binary->getRHS()));
+        return !(binary->isAdditiveOp() || binary->isCompoundAssignmentOp()) ||
+               (step(binary->getLHS()) && step(binary->getRHS()));
     }
     bool VisitCallExpr(CallExpr* call) { return pass(call->getDirectCallee(), call->arguments()); }
     bool VisitCXXConstructExpr(CXXConstructExpr* call) { return pass(call->getConstructor(), call->arguments()); }
@@ -58,12 +61,13 @@ public:
 
     static bool shouldVisitTemplateInstantiations() { return true; }
     bool TraverseDecl(Decl* declaration) {
-        const bool is_open = declaration && (isa<TranslationUnitDecl>(declaration) || (!is_from_library(declaration) && !isa<FunctionDecl>(declaration)));
+        const bool is_open = declaration && (isa<TranslationUnitDecl>(declaration) ||
+                                             (!is_from_library(declaration) && !isa<FunctionDecl>(declaration)));
         return !is_open || RecursiveASTVisitor::TraverseDecl(declaration);
     }
     bool VisitCXXRecordDecl(CXXRecordDecl* record) {
-        if (record->isThisDeclarationADefinition() && !record->isDependentContext() && !record->isAbstract() && record->getIdentifier() &&
-            (record == base_ || record->isDerivedFrom(base_)))
+        if (record->isThisDeclarationADefinition() && !record->isDependentContext() && !record->isAbstract() &&
+            record->getIdentifier() && (record == base_ || record->isDerivedFrom(base_)))
             found.insert(record);
         return true;
     }
@@ -96,7 +100,9 @@ public:
 
 private:
     [[noreturn]] void refuse(QualType type, const std::string& reason) const {
-        copy_.refuse(where_, "the caller's '" + type.getUnqualifiedType().getAsString(copy_.context.getPrintingPolicy()) + "'" + reason);
+        copy_.refuse(
+            where_,
+            "the caller's '" + type.getUnqualifiedType().getAsString(copy_.context.getPrintingPolicy()) + "'" + reason);
     }
 
     void add_target(QualType type) {
@@ -116,9 +122,12 @@ private:
     }
 
     void add_library_class(const CXXRecordDecl* record) {
-        const auto is_among = [&](std::initializer_list<StringRef> names) { return llvm::any_of(names, [&](StringRef name) { return is_standard(record, name); }); };
+        const auto is_among = [&](std::initializer_list<StringRef> names) {
+            return llvm::any_of(names, [&](StringRef name) { return is_standard(record, name); });
+        };
         const std::vector<QualType> arguments = type_arguments(record);
-        if (is_among({"unique_ptr", "shared_ptr", "span"}) && !arguments[0]->isArrayType()) return add_target(arguments[0]);
+        if (is_among({"unique_ptr", "shared_ptr", "span"}) && !arguments[0]->isArrayType())
+            return add_target(arguments[0]);
         if (is_among({"vector", "deque", "list", "array", "optional", "complex"})) return add(arguments[0]);
         if (is_among({"map", "unordered_map"}) && !copy_.is_retyped(arguments[0])) return add(arguments[1]);
         if (!is_among({"pair", "tuple"})) refuse(copy_.context.getRecordType(record), "");
@@ -132,11 +141,13 @@ private:
         const QualType type = copy_.context.getRecordType(record);
         if (record->getNumVBases() > 0) refuse(type, ", which has a virtual base");
         const FunctionDecl* destructor = record->getDestructor() ? record->getDestructor()->getDefinition() : nullptr;
-        if (const auto* body = destructor ? dyn_cast_or_null<CompoundStmt>(destructor->getBody()) : nullptr; body && !body->body_empty())
+        if (const auto* body = destructor ? dyn_cast_or_null<CompoundStmt>(destructor->getBody()) : nullptr;
+            body && !body->body_empty())
             refuse(type, ", whose destructor would run once more");
         for (const CXXBaseSpecifier& base : record->bases()) add(base.getType());
         for (const FieldDecl* field : record->fields()) {
-            if (field->isBitField() || field->isAnonymousStructOrUnion()) refuse(type, ", which has a bit-field or a member without a name");
+            if (field->isBitField() || field->isAnonymousStructOrUnion())
+                refuse(type, ", which has a bit-field or a member without a name");
             add(field->getType());
         }
     }
@@ -161,13 +172,15 @@ void choose_pointees(Copy& copy, const std::vector<QualType>& targets) {
     };
     for (const QualType target : targets) {
         const CXXRecordDecl* record = target->getAsCXXRecordDecl();
-        const bool is_stepped = target->isArrayType() || target->isRealFloatingType() || uses.stepped.contains(target.getCanonicalType().getTypePtr());
+        const bool is_stepped = target->isArrayType() || target->isRealFloatingType() ||
+                                uses.stepped.contains(target.getCanonicalType().getTypePtr());
         if (!is_stepped || (record && record->isPolymorphic())) continue;
         add(target);
         // The address of a number within an element may be stepped to the next element.
         const bool is_const = copy.context.getBaseElementType(target).isConstQualified();
         for (const QualType number : {copy.context.FloatTy, copy.context.DoubleTy})
-            if (!target->isRealFloatingType() && !target->isPointerType() && uses.stepped.contains(number.getTypePtr())) add(is_const ? number.withConst() : number);
+            if (!target->isRealFloatingType() && !target->isPointerType() && uses.stepped.contains(number.getTypePtr()))
+                add(is_const ? number.withConst() : number);
     }
     for (std::size_t known = 0; known != pointees.size();) {
         known = pointees.size();
@@ -179,7 +192,9 @@ void choose_pointees(Copy& copy, const std::vector<QualType>& targets) {
 }  // namespace
 
 bool Copy::is_fat(QualType type) const {
-    return type->isPointerType() && llvm::any_of(boundary.pointees, [&](QualType pointee) { return context.hasSameType(pointee, type->getPointeeType()); });
+    return type->isPointerType() && llvm::any_of(boundary.pointees, [&](QualType pointee) {
+               return context.hasSameType(pointee, type->getPointeeType());
+           });
 }
 
 bool Copy::is_mirrored(const VarDecl* variable) const {
@@ -202,21 +217,26 @@ void find_boundary(Copy& copy) {
         update_needed(copy);
         if (const auto* method = dyn_cast<CXXMethodDecl>(copy.entry); method && method->isInstance())
             add(copy.context.getLValueReferenceType(method->getFunctionObjectParameterType()), method->getLocation());
-        for (const ParmVarDecl* parameter : copy.entry->parameters()) add(parameter->getType(), parameter->getLocation());
+        for (const ParmVarDecl* parameter : copy.entry->parameters())
+            add(parameter->getType(), parameter->getLocation());
         add(copy.entry->getReturnType(), copy.entry->getLocation());
         for (const Decl* declaration : copy.needed) {
             const auto* variable = dyn_cast<VarDecl>(declaration);
             if (variable && !is_constant(variable) && !copy.twins.is_visible(variable))
-                copy.refuse(variable->getLocation(), "the variable '" + variable->getNameAsString() + "', which no header declares");
+                copy.refuse(variable->getLocation(),
+                            "the variable '" + variable->getNameAsString() + "', which no header declares");
             if (!variable || !copy.is_mirrored(variable)) continue;
             copy.boundary.globals.insert(variable);
-            add(copy.context.getLValueReferenceType(variable->getMostRecentDecl()->getType().getNonReferenceType()), variable->getLocation());
+            add(copy.context.getLValueReferenceType(variable->getMostRecentDecl()->getType().getNonReferenceType()),
+                variable->getLocation());
         }
         update_needed(copy);
     }
     const auto is_shared = [](const VarDecl* global) { return !is_constant(global) && global->isExternallyVisible(); };
-    if (const FunctionDecl* unseen = copy.twins.unseen_function(); unseen && llvm::any_of(copy.boundary.globals, is_shared))
-        copy.refuse(unseen->getLocation(), "a global with floating values beside '" + unseen->getNameAsString() + "', whose body is not given");
+    if (const FunctionDecl* unseen = copy.twins.unseen_function();
+        unseen && llvm::any_of(copy.boundary.globals, is_shared))
+        copy.refuse(unseen->getLocation(), "a global with floating values beside '" + unseen->getNameAsString() +
+                                               "', whose body is not given");
     choose_pointees(copy, targets);
 }
 

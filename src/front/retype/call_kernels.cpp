@@ -26,9 +26,11 @@ public:
         if (const auto* loop = dyn_cast_or_null<CXXForRangeStmt>(statement)) bound = loop->getRangeInit();
         if (!bound) return RecursiveASTVisitor::TraverseStmt(statement);
         const auto* comparison = dyn_cast<BinaryOperator>(bound->IgnoreParenImpCasts());
-        const auto* count = comparison ? dyn_cast<IntegerLiteral>(comparison->getRHS()->IgnoreParenImpCasts()) : nullptr;
+        const auto* count =
+            comparison ? dyn_cast<IntegerLiteral>(comparison->getRHS()->IgnoreParenImpCasts()) : nullptr;
         constexpr unsigned few = 16;
-        is_heavy = is_heavy || depth_ > 0 || !(bound->getType()->isArrayType() || (count && count->getValue().ult(few)));
+        is_heavy =
+            is_heavy || depth_ > 0 || !(bound->getType()->isArrayType() || (count && count->getValue().ult(few)));
         add_bounds(bound, isa<CXXForRangeStmt>(statement));
         ++depth_;
         RecursiveASTVisitor::TraverseStmt(statement);
@@ -43,11 +45,13 @@ private:
         if (const auto* name = dyn_cast<DeclRefExpr>(part)) {
             const auto* variable = dyn_cast<VarDecl>(name->getDecl());
             if (is_container) bounds.insert(name->getDecl());
-            if (variable && variable->isLocalVarDecl() && followed_.insert(variable).second) add_bounds(variable->getInit(), false);
+            if (variable && variable->isLocalVarDecl() && followed_.insert(variable).second)
+                add_bounds(variable->getInit(), false);
         }
         const auto* member = dyn_cast<MemberExpr>(part);
         const bool asks_size = member && member->getMemberDecl()->getNameAsString() == "size";
-        for (const Stmt* child : part->children()) add_bounds(child, asks_size || (is_container && isa<ImplicitCastExpr>(part)));
+        for (const Stmt* child : part->children())
+            add_bounds(child, asks_size || (is_container && isa<ImplicitCastExpr>(part)));
     }
 
     int depth_ = 0;
@@ -63,8 +67,11 @@ bool is_self_contained(QualType type, bool& is_long) {
     is_long = is_long || is_vector(record);
     if (is_vector(record) || is_standard(record, "array")) return is_self_contained(element_of(record), is_long);
     record = record->getDefinition();
-    return !is_from_library(record) && record->isAggregate() && !record->isUnion() && record->getNumBases() == 0 && record->hasSimpleDestructor() &&
-           llvm::all_of(record->fields(), [&](const FieldDecl* field) { return !field->isBitField() && field->getIdentifier() && !field->getType().isConstQualified() && is_self_contained(field->getType(), is_long); });
+    return !is_from_library(record) && record->isAggregate() && !record->isUnion() && record->getNumBases() == 0 &&
+           record->hasSimpleDestructor() && llvm::all_of(record->fields(), [&](const FieldDecl* field) {
+               return !field->isBitField() && field->getIdentifier() && !field->getType().isConstQualified() &&
+                      is_self_contained(field->getType(), is_long);
+           });
 }
 
 bool is_output(const ParmVarDecl* parameter) {
@@ -74,24 +81,32 @@ bool is_output(const ParmVarDecl* parameter) {
 
 /// Each call copies its arguments, so the function has to spend at least as much on them.
 bool qualifies(const Copy& copy, const FunctionDecl* function) {
-    if (function == copy.entry || isa<CXXMethodDecl>(function) || !function->getIdentifier() || function->isVariadic() ||
-        !isa<FunctionDecl, FunctionTemplateDecl>(entity_of(function)) || copy.twins.has_state(function) || !isa<CompoundStmt>(function->getBody()))
+    if (function == copy.entry || isa<CXXMethodDecl>(function) || !function->getIdentifier() ||
+        function->isVariadic() || !isa<FunctionDecl, FunctionTemplateDecl>(entity_of(function)) ||
+        copy.twins.has_state(function) || !isa<CompoundStmt>(function->getBody()))
         return false;
-    const auto is_sibling = [&](const Decl* other) { return isa<FunctionDecl>(other) && pattern_of(other) == pattern_of(function); };
+    const auto is_sibling = [&](const Decl* other) {
+        return isa<FunctionDecl>(other) && pattern_of(other) == pattern_of(function);
+    };
     bool is_long = false;
     if (llvm::count_if(copy.needed, is_sibling) > 1 || function->getDeclaredReturnType()->getContainedDeducedType() ||
         !(function->getReturnType()->isVoidType() || is_self_contained(function->getReturnType(), is_long)))
         return false;
     LoopFinder loops;
     loops.TraverseStmt(function->getBody());
-    const bool is_any_long = llvm::any_of(function->parameters(), [&](const ParmVarDecl* parameter) { return loops.bounds.contains(parameter); });
+    const bool is_any_long = llvm::any_of(
+        function->parameters(), [&](const ParmVarDecl* parameter) { return loops.bounds.contains(parameter); });
     return loops.is_heavy && llvm::all_of(function->parameters(), [&](const ParmVarDecl* parameter) {
-        const QualType type = parameter->getType();
-        const QualType held = type->isPointerType() || type->isLValueReferenceType() ? type->getPointeeType() : type;
-        is_long = false;
-        if (!parameter->getIdentifier() || held->isArrayType() || !is_self_contained(held, is_long) || (type->isPointerType() && !held->isArithmeticType())) return false;
-        return !is_long || loops.bounds.contains(parameter) || (is_any_long && is_vector(held->getAsCXXRecordDecl()) && is_output(parameter));
-    });
+               const QualType type = parameter->getType();
+               const QualType held =
+                   type->isPointerType() || type->isLValueReferenceType() ? type->getPointeeType() : type;
+               is_long = false;
+               if (!parameter->getIdentifier() || held->isArrayType() || !is_self_contained(held, is_long) ||
+                   (type->isPointerType() && !held->isArithmeticType()))
+                   return false;
+               return !is_long || loops.bounds.contains(parameter) ||
+                      (is_any_long && is_vector(held->getAsCXXRecordDecl()) && is_output(parameter));
+           });
 }
 
 void call_kernel(Copy& copy, const FunctionDecl* function, const std::string& name) {
@@ -108,17 +123,23 @@ void call_kernel(Copy& copy, const FunctionDecl* function, const std::string& na
         add_to_boundary(copy, held, parameter->getLocation());
         const char* use = !copy.is_retyped(type) ? "Constant" : is_output(parameter) ? "Output" : "Input";
         const std::string own = parameter->getNameAsString();
-        arguments.push_back(copy.helper("argument<") + copy.helper("Use::") + use + ", " + copy.original_spelling(held) + ">(" + own + (type->isPointerType() ? ", " + lengths->at(own) : "") + ")");
+        arguments.push_back(copy.helper("argument<") + copy.helper("Use::") + use + ", " +
+                            copy.original_spelling(held) + ">(" + own +
+                            (type->isPointerType() ? ", " + lengths->at(own) : "") + ")");
     }
     const QualType result = function->getReturnType().getUnqualifiedType();
     add_to_boundary(copy, result, function->getLocation());
     const std::string original = copy.original_name(function);
     const std::string scope = copy.original_name(cast<NamedDecl>(entity_of(function)));
-    const auto forwarder = [](const std::string& callee) { return "\n            [](auto&&... all) { return " + callee + "(all...); }"; };
+    const auto forwarder = [](const std::string& callee) {
+        return "\n            [](auto&&... all) { return " + callee + "(all...); }";
+    };
     // If its arguments overlap, the statements below run instead.
-    copy.kernel_calls[*brace] = "\n    if (const auto adjoin_kernel = " + copy.helper("kernel(") + "\n            " + llvm::join(arguments, ",\n            ") + ");\n        !adjoin_kernel.overlaps())\n" +
-        "        return adjoin_kernel.template run<" + copy.numbers.at(BuiltinType::Double) + ", " + copy.twin_spelling(result) + ">(" + forwarder(original) + "," +
-        forwarder(scope.substr(0, scope.rfind("::") + 2) + name) + ");";
+    copy.kernel_calls[*brace] = "\n    if (const auto adjoin_kernel = " + copy.helper("kernel(") + "\n            " +
+                                llvm::join(arguments, ",\n            ") + ");\n        !adjoin_kernel.overlaps())\n" +
+                                "        return adjoin_kernel.template run<" + copy.numbers.at(BuiltinType::Double) +
+                                ", " + copy.twin_spelling(result) + ">(" + forwarder(original) + "," +
+                                forwarder(scope.substr(0, scope.rfind("::") + 2) + name) + ");";
 }
 
 }  // namespace
@@ -127,7 +148,8 @@ void call_kernels(Copy& copy) {
     if (!copy.job.compile) return;
     std::vector<const FunctionDecl*> candidates;
     for_each_definition(copy, [&](const Decl* definition) {
-        if (const auto* function = dyn_cast<FunctionDecl>(definition); function && qualifies(copy, function)) candidates.push_back(function);
+        if (const auto* function = dyn_cast<FunctionDecl>(definition); function && qualifies(copy, function))
+            candidates.push_back(function);
     });
     std::map<std::string, int> counts;
     for (const FunctionDecl* function : candidates) {

@@ -36,6 +36,13 @@ enum class Sort : std::uint8_t {
 };
 
 struct Copy {
+    Copy(clang::ASTContext& ast, Tokens& text, const Job& wanted, const clang::FunctionDecl* function)
+        : context(ast),
+          tokens(text),
+          job(wanted),
+          entry(function),
+          twins(ast, function, job.signatures.front().entry->surroundings.is_separate) {}
+
     clang::ASTContext& context;
     Tokens& tokens;
     const Job& job;
@@ -55,10 +62,12 @@ struct Copy {
     std::set<const clang::Decl*> dependent, measured;
     /// For each `float` or `double` that is visited, whether it stays.
     std::map<std::size_t, bool> builtins;
-/// What a twin does first, by the place of its opening brace.
-std::map<std::size_t, std::string> kernel_calls;
+    /// What a twin does first, by the place of its opening brace.
+    std::map<std::size_t, std::string> kernel_calls;
 
-    [[noreturn]] void refuse(clang::SourceLocation where, const std::string& what) const { cannot_tape(context, where, what); }
+    [[noreturn]] void refuse(clang::SourceLocation where, const std::string& what) const {
+        cannot_tape(context, where, what);
+    }
     bool is_retyped(clang::QualType type) const { return twins.is_retyped(type); }
     /// Whether the type becomes a `Pointer`.
     bool is_fat(clang::QualType type) const;
@@ -73,7 +82,8 @@ std::map<std::size_t, std::string> kernel_calls;
     std::string original_name(const clang::NamedDecl* declaration) const;
 };
 
-/// Calls `visit` for the definition of each function, class and variable that is copied, instances of templates included.
+/// Calls `visit` for the definition of each function, class and variable that is copied, instances of templates
+/// included.
 void for_each_definition(const Copy& copy, llvm::function_ref<void(clang::Decl*)> visit);
 /// The declarations at namespace scope that are copied, in order.
 std::vector<clang::Decl*> copied_declarations(const Copy& copy);

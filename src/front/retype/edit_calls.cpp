@@ -45,14 +45,19 @@ Channel channel_of(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) 
     if (!is_from_library(callee)) return callee->isDefined() ? Channel::Exception : Channel::UnseenCode;
     const std::string name = callee->getNameAsString();
     if (name == "printf" || (name == "operator<<" && is_screen(arguments.front()))) return Channel::Screen;
-    const bool is_text = name.ends_with("printf") || name.starts_with("strto") || llvm::is_contained({"operator<<", "operator>>", "to_string", "to_wstring", "to_chars", "format", "format_to", "print", "println", "stof", "stod", "stold", "atof"}, name);
+    const bool is_text =
+        name.ends_with("printf") || name.starts_with("strto") ||
+        llvm::is_contained({"operator<<", "operator>>", "to_string", "to_wstring", "to_chars", "format", "format_to",
+                            "print", "println", "stof", "stod", "stold", "atof"},
+                           name);
     return is_text ? Channel::Text : Channel::Library;
 }
 
 }  // namespace
 
 void Editor::send(const Expr* number, Channel channel) {
-    if (sort_of(copy, number) != Sort::Plain && !isa<CXXDefaultArgExpr>(number)) sent_.push_back({number, channel, votes.instance()});
+    if (sort_of(copy, number) != Sort::Plain && !isa<CXXDefaultArgExpr>(number))
+        sent_.push_back({number, channel, votes.instance()});
 }
 
 void Editor::finish_channels() {
@@ -63,15 +68,19 @@ void Editor::finish_channels() {
             continue;
         }
         if (mentions(sent.number, copy.dependent))
-            copy.refuse(sent.number->getExprLoc(), "a value that depends on --wrt going where its derivative would be lost");
+            copy.refuse(sent.number->getExprLoc(),
+                        "a value that depends on --wrt going where its derivative would be lost");
         const ir::Location where = locate(copy.context.getSourceManager(), sent.number->getExprLoc());
-        votes.wrap(sent.number->getSourceRange(), copy.helper("passive("), Votes::Kind::Strict, 0, ", " + std::to_string(where.line) + ")");
+        votes.wrap(sent.number->getSourceRange(), copy.helper("passive("), Votes::Kind::Strict, 0,
+                   ", " + std::to_string(where.line) + ")");
     }
 }
 
 void Editor::pass_builtins(const FunctionDecl* callee, ArrayRef<const Expr*> arguments, Channel channel) {
     const std::string name = callee->getNameAsString();
-    if (callee->getReturnType().getNonReferenceType()->isRealFloatingType() && (channel != Channel::Exception || isa<CXXMethodDecl>(callee))) receive(channel);
+    if (callee->getReturnType().getNonReferenceType()->isRealFloatingType() &&
+        (channel != Channel::Exception || isa<CXXMethodDecl>(callee)))
+        receive(channel);
     for (const Expr* argument : arguments) {
         const Expr* written = argument->IgnoreUnlessSpelledInSource();
         const auto* list = dyn_cast<CXXStdInitializerListExpr>(argument->IgnoreImplicit());
@@ -79,9 +88,14 @@ void Editor::pass_builtins(const FunctionDecl* callee, ArrayRef<const Expr*> arg
             pass_builtins(callee, elements->inits(), channel);
         } else if (argument->getType()->isRealFloatingType()) {
             const bool is_written = argument->isLValue() && !argument->getType().isConstQualified();
-            if (is_written && name != "operator>>" && name != "format") copy.refuse(argument->getExprLoc(), "a number that '" + name + "' may change");
-            if (is_written && name == "operator>>") receive(channel); else send(argument, channel);
-        } else if (copy.is_retyped(written->getType()) && !written->getType()->isRealFloatingType() && !(written->getType()->isRecordType() && callee->isTemplateInstantiation()) &&
+            if (is_written && name != "operator>>" && name != "format")
+                copy.refuse(argument->getExprLoc(), "a number that '" + name + "' may change");
+            if (is_written && name == "operator>>")
+                receive(channel);
+            else
+                send(argument, channel);
+        } else if (copy.is_retyped(written->getType()) && !written->getType()->isRealFloatingType() &&
+                   !(written->getType()->isRecordType() && callee->isTemplateInstantiation()) &&
                    channel != Channel::Screen) {
             copy.refuse(argument->getExprLoc(), "memory with floating values that is handed to '" + name + "'");
         }
@@ -91,12 +105,16 @@ void Editor::pass_builtins(const FunctionDecl* callee, ArrayRef<const Expr*> arg
 void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
     const bool is_library = callee && is_from_library(callee);
     const std::string owner = is_library ? cast<NamedDecl>(entity_of(callee))->getNameAsString() : "";
-    const auto is_policy = [](const Expr* argument) { return argument->getType().getCanonicalType().getAsString().find("execution::") != std::string::npos; };
-    if (llvm::is_contained({"thread", "jthread", "async", "pthread_create"}, owner) || (is_library && !arguments.empty() && is_policy(arguments.front())))
+    const auto is_policy = [](const Expr* argument) {
+        return argument->getType().getCanonicalType().getAsString().find("execution::") != std::string::npos;
+    };
+    if (llvm::is_contained({"thread", "jthread", "async", "pthread_create"}, owner) ||
+        (is_library && !arguments.empty() && is_policy(arguments.front())))
         copy.refuse(call->getExprLoc(), "a function that starts threads");
     if (callee && takes_builtins(copy, callee)) {
         const QualType result = callee->getReturnType().getNonReferenceType();
-        if (copy.is_retyped(result) && !result->isRealFloatingType()) copy.refuse(call->getExprLoc(), "the result of '" + callee->getNameAsString() + "'");
+        if (copy.is_retyped(result) && !result->isRealFloatingType())
+            copy.refuse(call->getExprLoc(), "the result of '" + callee->getNameAsString() + "'");
         return pass_builtins(callee, arguments, channel_of(callee, arguments));
     }
     if (callee && !math_name(callee).empty()) {
@@ -104,20 +122,30 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
         // They take expressions and built-in numbers alike, but the precision has to be the source's.
         for (const Expr* argument : arguments)
             if (const QualType given = argument->IgnoreUnlessSpelledInSource()->getType();
-                !copy.context.hasSameUnqualifiedType(given, argument->getType()) && !(given->isIntegerType() && argument->getType()->isSpecificBuiltinType(BuiltinType::Double)))
+                !copy.context.hasSameUnqualifiedType(given, argument->getType()) &&
+                !(given->isIntegerType() && argument->getType()->isSpecificBuiltinType(BuiltinType::Double)))
                 demand_exact(argument);
         return;
     }
-    if (is_library && (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" || owner == "as_bytes" || owner == "as_writable_bytes"))
-        copy.refuse(call->getExprLoc(), "'" + qualified_name(cast<NamedDecl>(entity_of(callee))) + "' with floating values");
+    if (is_library && (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" ||
+                       owner == "as_bytes" || owner == "as_writable_bytes"))
+        copy.refuse(call->getExprLoc(),
+                    "'" + qualified_name(cast<NamedDecl>(entity_of(callee))) + "' with floating values");
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
-    if (callee && !is_library && !callee->isDefined() && callee->isUserProvided() && !(method && method->isPureVirtual()) && !callee->isTemplateInstantiation())
+    if (callee && !is_library && !callee->isDefined() && callee->isUserProvided() &&
+        !(method && method->isPureVirtual()) && !callee->isTemplateInstantiation())
         copy.refuse(call->getExprLoc(), "'" + callee->getNameAsString() + "', whose body is not given");
 
-    const bool has_fat = llvm::any_of(arguments, [&](const Expr* each) { return copy.is_fat(each->getType()) && is_fat_already(each->IgnoreParens()); });
-    const bool is_view = isa<CXXConstructExpr>(call) && (owner == "span" || owner == "valarray") && arguments.size() == 2;
+    const bool has_fat = llvm::any_of(arguments, [&](const Expr* each) {
+        return copy.is_fat(each->getType()) && is_fat_already(each->IgnoreParens());
+    });
+    const bool is_view =
+        isa<CXXConstructExpr>(call) && (owner == "span" || owner == "valarray") && arguments.size() == 2;
     if (is_view && copy.is_fat(arguments[0]->IgnoreUnlessSpelledInSource()->getType()))
-        return votes.wrap({arguments[0]->getBeginLoc(), arguments[1]->getEndLoc()}, copy.helper("from_stretch<") + copy.twin_spelling(call->getType().getUnqualifiedType()) + ">(", Votes::Kind::Strict);
+        return votes.wrap(
+            {arguments[0]->getBeginLoc(), arguments[1]->getEndLoc()},
+            copy.helper("from_stretch<") + copy.twin_spelling(call->getType().getUnqualifiedType()) + ">(",
+            Votes::Kind::Strict);
     for (const Expr* argument : arguments)
         if (!is_library || has_fat || !argument->getType()->isPointerType()) demand_exact(argument);
 }
@@ -129,20 +157,27 @@ void Editor::edit_function_name(const DeclRefExpr* name, const CallExpr* call) {
     if (const std::string math = math_name(function); !math.empty()) {
         const auto is_plain = [&](const Expr* argument) { return sort_of(copy, argument) == Sort::Plain; };
         if (!call && copy.is_retyped(function->getType()))
-            votes.replace(name->getSourceRange(), copy.helper("functions::") + math + "<" + copy.helper("Builtin<") + copy.twin_spelling(function->getParamDecl(0)->getType()) + ">>");
-        if (call && !llvm::all_of(call->arguments(), is_plain) && (name->hasQualifier() || math != function->getName())) votes.replace(words, "std::" + math);
+            votes.replace(name->getSourceRange(), copy.helper("functions::") + math + "<" + copy.helper("Builtin<") +
+                                                      copy.twin_spelling(function->getParamDecl(0)->getType()) + ">>");
+        if (call && !llvm::all_of(call->arguments(), is_plain) && (name->hasQualifier() || math != function->getName()))
+            votes.replace(words, "std::" + math);
         return;
     }
     if (is_from_library(function) || !isa<FunctionDecl, FunctionTemplateDecl>(entity_of(function))) return;
     // Lookup must not find a function of the runtime's, an original beside its twin, or a twin in place of an overload.
     static const std::set<std::string> runtime_names = read_runtime_names(copy.job.runtime_folder);
     const bool has_twin = copy.twins.has_twin(function);
-    const auto leads_to_original = [&](const Expr* argument) { return mentions_original(copy.twins, argument->getType()); };
+    const auto leads_to_original = [&](const Expr* argument) {
+        return mentions_original(copy.twins, argument->getType());
+    };
     const auto is_namesake = [&](const Decl* other) {
         const auto* named = dyn_cast<NamedDecl>(other);
-        return named && named->getIdentifier() == function->getIdentifier() && !is_from_library(other) && copy.twins.has_twin(other);
+        return named && named->getIdentifier() == function->getIdentifier() && !is_from_library(other) &&
+               copy.twins.has_twin(other);
     };
-    const bool is_unclear = has_twin ? call && !name->hasQualifier() && (runtime_names.contains(function->getName().str()) || llvm::any_of(call->arguments(), leads_to_original))
+    const bool is_unclear = has_twin ? call && !name->hasQualifier() &&
+                                           (runtime_names.contains(function->getName().str()) ||
+                                            llvm::any_of(call->arguments(), leads_to_original))
                                      : llvm::any_of(copy.needed, is_namesake);
     if (!is_unclear) return;
     const std::string path = copy.twin_name(cast<NamedDecl>(entity_of(function)));

@@ -16,15 +16,17 @@ public:
 
     bool TraverseDecl(Decl* declaration) {
         const auto* function = dyn_cast_or_null<FunctionDecl>(declaration);
-        if (isa_and_nonnull<StaticAssertDecl>(declaration)) return omit(declaration->getSourceRange(), "static_assert(true)");
+        if (isa_and_nonnull<StaticAssertDecl>(declaration))
+            return omit(declaration->getSourceRange(), "static_assert(true)");
         // The declaration stays, for overloads and for templates that ask whether it is there.
-        if (!function || !function->doesThisDeclarationHaveABody() || function->isDefaulted() || function->getParentFunctionOrMethod() ||
-            copy_.needed_patterns.contains(function->getCanonicalDecl()))
+        if (!function || !function->doesThisDeclarationHaveABody() || function->isDefaulted() ||
+            function->getParentFunctionOrMethod() || copy_.needed_patterns.contains(function->getCanonicalDecl()))
             return RecursiveASTVisitor::TraverseDecl(declaration);
         const auto body = tokens_.of(function->getBody()->getSourceRange());
         const auto head = tokens_.at(function->getFunctionTypeLoc().getRParenLoc());
         if (!body || !head) return true;
-        const auto members = isa<CXXConstructorDecl>(function) ? tokens_.find({*head, body->first}, tok::colon) : std::nullopt;
+        const auto members =
+            isa<CXXConstructorDecl>(function) ? tokens_.find({*head, body->first}, tok::colon) : std::nullopt;
         tokens_.omit({members.value_or(body->first), body->last}, ";");
         drop_constexpr(function, "");
         return true;
@@ -32,32 +34,46 @@ public:
 
     bool VisitFunctionDecl(FunctionDecl* function) {
         const auto* method = dyn_cast<CXXMethodDecl>(function);
-        const bool is_for_integers = !(method && method->isInstance()) && !function->getReturnType()->isDependentType() && !copy_.is_retyped(function->getType()) &&
-                                     llvm::none_of(function->parameters(), [](const ParmVarDecl* each) { return each->getType()->isDependentType(); });
+        const bool is_for_integers =
+            !(method && method->isInstance()) && !function->getReturnType()->isDependentType() &&
+            !copy_.is_retyped(function->getType()) &&
+            llvm::none_of(function->parameters(),
+                          [](const ParmVarDecl* each) { return each->getType()->isDependentType(); });
         if (!is_for_integers) drop_constexpr(function, "");
-        const auto* body = function->doesThisDeclarationHaveABody() ? dyn_cast_or_null<CompoundStmt>(function->getBody()) : nullptr;
+        const auto* body =
+            function->doesThisDeclarationHaveABody() ? dyn_cast_or_null<CompoundStmt>(function->getBody()) : nullptr;
         const auto brace = body && !body->body_empty() ? tokens_.at(body->getLBracLoc()) : std::nullopt;
         if (brace && function->getIdentifier() && !(is_for_integers && function->isConstexpr()))
-            tokens_.replace(*brace, "{ ADJOIN_SCOPE(\"" + (method && method->getParent()->getIdentifier() ? method->getParent()->getName().str() + "::" : "") + function->getName().str() + "\");" + copy_.kernel_calls[*brace]);
+            tokens_.replace(*brace, "{ ADJOIN_SCOPE(\"" +
+                                        (method && method->getParent()->getIdentifier()
+                                             ? method->getParent()->getName().str() + "::"
+                                             : "") +
+                                        function->getName().str() + "\");" + copy_.kernel_calls[*brace]);
         return true;
     }
 
     bool VisitVarDecl(VarDecl* variable) {
         if (copy_.plain_variables.contains(variable->getLocation()) || variable->isExceptionVariable()) {
             keep(variable->getTypeSourceInfo()->getTypeLoc().getSourceRange());
-        } else if (copy_.is_retyped(variable->getType()) || (variable->getType()->isDependentType() && holds_numbers(variable))) {
-            drop_constexpr(variable, std::string(variable->isStaticDataMember() && !variable->isInlineSpecified() ? "inline" : ""));
+        } else if (copy_.is_retyped(variable->getType()) ||
+                   (variable->getType()->isDependentType() && holds_numbers(variable))) {
+            drop_constexpr(
+                variable,
+                std::string(variable->isStaticDataMember() && !variable->isInlineSpecified() ? "inline" : ""));
         }
         return true;
     }
 
     bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
-        if (const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl(); named && keeps_builtins(named))
+        if (const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl();
+            named && keeps_builtins(named))
             for (unsigned i = 0; i < written.getNumArgs(); ++i) keep_argument(written.getArgLoc(i));
         return true;
     }
     bool VisitDeclRefExpr(DeclRefExpr* name) { return keep_arguments(name->getDecl(), name->template_arguments()); }
-    bool VisitUnresolvedLookupExpr(UnresolvedLookupExpr* name) { return name->getNumDecls() == 0 || keep_arguments(*name->decls_begin(), name->template_arguments()); }
+    bool VisitUnresolvedLookupExpr(UnresolvedLookupExpr* name) {
+        return name->getNumDecls() == 0 || keep_arguments(*name->decls_begin(), name->template_arguments());
+    }
     bool VisitConceptReference(ConceptReference* name) {
         const auto span = tokens_.of({name->getBeginLoc(), name->getConceptNameLoc()});
         if (span && keeps_builtins(name->getNamedConcept())) tokens_.replace(*span, copy_.helper("floating_point"));
@@ -66,7 +82,8 @@ public:
 
     bool VisitTypedefTypeLoc(TypedefTypeLoc written) {
         const TypedefNameDecl* alias = written.getTypedefNameDecl();
-        if (is_from_library(alias) && alias->getDeclContext()->getRedeclContext()->isFileContext() && copy_.is_retyped(written.getType()))
+        if (is_from_library(alias) && alias->getDeclContext()->getRedeclContext()->isFileContext() &&
+            copy_.is_retyped(written.getType()))
             copy_.refuse(written.getNameLoc(), "the type '" + alias->getNameAsString() + "'");
         return true;
     }
@@ -103,7 +120,8 @@ private:
         if (!span || argument.getArgument().getKind() != TemplateArgument::Type) return;
         const TypeLoc written = argument.getTypeSourceInfo()->getTypeLoc();
         if (written.getAs<BuiltinTypeLoc>()) return keep(written.getSourceRange());
-        if (written.getType()->isDependentType() || copy_.is_retyped(written.getType())) tokens_.wrap(*span, copy_.helper("Builtin<"), ">");
+        if (written.getType()->isDependentType() || copy_.is_retyped(written.getType()))
+            tokens_.wrap(*span, copy_.helper("Builtin<"), ">");
     }
 
     bool keep_arguments(const NamedDecl* named, ArrayRef<TemplateArgumentLoc> arguments) {
@@ -122,17 +140,21 @@ void replace_words(Copy& copy) {
     for (const Decl* declaration : copied_declarations(copy)) {
         const auto* named = dyn_cast<NamedDecl>(declaration);
         for (const DeclContext* scope = declaration->getDeclContext(); scope; scope = scope->getParent())
-            if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace()) named = space;
+            if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace())
+                named = space;
         if (named && !isa<UsingDirectiveDecl>(named)) outermost.insert(named->getNameAsString());
     }
     for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
         if (tokens.is_replaced(i)) continue;
-        const bool is_absolute = tokens[i].is(tok::coloncolon) && !tokens[i - 1].isOneOf(tok::identifier, tok::greater, tok::greatergreater);
+        const bool is_absolute =
+            tokens[i].is(tok::coloncolon) && !tokens[i - 1].isOneOf(tok::identifier, tok::greater, tok::greatergreater);
         if (is_absolute && outermost.contains(tokens.spelling(i + 1))) tokens.replace(i, "::" + copy.space + "::");
     }
     for (std::size_t i = 0; i < tokens.size(); ++i) {
         const auto stays = copy.builtins.find(i);
-        if (!tokens[i].isOneOf(tok::kw_float, tok::kw_double) || tokens.is_replaced(i) || (stays != copy.builtins.end() && stays->second)) continue;
+        if (!tokens[i].isOneOf(tok::kw_float, tok::kw_double) || tokens.is_replaced(i) ||
+            (stays != copy.builtins.end() && stays->second))
+            continue;
         if (i > 0 && tokens[i - 1].is(tok::kw_long))
             tokens.replace({i - 1, i}, copy.numbers.at(BuiltinType::LongDouble));
         else

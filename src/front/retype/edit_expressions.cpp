@@ -38,14 +38,16 @@ public:
         for (const LambdaCapture& capture : lambda->explicit_captures())
             if (lambda->isInitCapture(&capture)) TraverseDecl(capture.getCapturedVar());
         if (!lambda->isGenericLambda()) return TraverseDecl(lambda->getCallOperator());
-        pending.insert(pending.end(), lambda->getDependentCallOperator()->spec_begin(), lambda->getDependentCallOperator()->spec_end());
+        pending.insert(pending.end(), lambda->getDependentCallOperator()->spec_begin(),
+                       lambda->getDependentCallOperator()->spec_end());
         return true;
     }
     bool TraverseInitListExpr(InitListExpr* list) {
         list = list->isSemanticForm() ? list : list->getSemanticForm();
         const RecordDecl* record = list->getType()->getAsRecordDecl();
         for (Expr* element : list->inits()) {
-            if (element && record && !copy_.is_retyped(list->getType()) && is_floating(element)) editor_.send(element, Channel::Exception);
+            if (element && record && !copy_.is_retyped(list->getType()) && is_floating(element))
+                editor_.send(element, Channel::Exception);
             TraverseStmt(element);
         }
         return true;
@@ -68,22 +70,29 @@ public:
         return true;
     }
     bool VisitVarDecl(VarDecl* variable) {
-        if (variable->isStaticLocal()) check_static(copy_, variable, scopes_.contains(variable) ? scopes_[variable] : function_->getBody());
-        if (variable->isExceptionVariable() && variable->getType().getNonReferenceType()->isRealFloatingType()) editor_.receive(Channel::Exception);
+        if (variable->isStaticLocal())
+            check_static(copy_, variable, scopes_.contains(variable) ? scopes_[variable] : function_->getBody());
+        if (variable->isExceptionVariable() && variable->getType().getNonReferenceType()->isRealFloatingType())
+            editor_.receive(Channel::Exception);
         const Expr* value = variable->isCXXForRangeDecl() || isa<ParmVarDecl>(variable) ? nullptr : variable->getInit();
         if (!value || copy_.plain_variables.contains(variable->getLocation())) return true;
-        if (is_deduced(variable->getType()) || (variable->getType()->isReferenceType() && value->isGLValue())) demand_all(value);
+        if (is_deduced(variable->getType()) || (variable->getType()->isReferenceType() && value->isGLValue()))
+            demand_all(value);
         return true;
     }
     bool VisitReturnStmt(ReturnStmt* exit) {
         const QualType declared = function_->getDeclaredReturnType();
         const auto* method = dyn_cast<CXXMethodDecl>(function_);
-        const bool is_lambda = method && method->getParent()->isLambda() && !function_->getReturnTypeSourceRange().isValid();
-        if (exit->getRetValue() && (is_lambda || is_deduced(declared) || declared->isReferenceType())) editor_.demand_exact(exit->getRetValue());
+        const bool is_lambda =
+            method && method->getParent()->isLambda() && !function_->getReturnTypeSourceRange().isValid();
+        if (exit->getRetValue() && (is_lambda || is_deduced(declared) || declared->isReferenceType()))
+            editor_.demand_exact(exit->getRetValue());
         return true;
     }
     bool VisitDecltypeTypeLoc(DecltypeTypeLoc written) {
-        if (const Expr* operand = written.getUnderlyingExpr(); operand->isPRValue() && !operand->isInstantiationDependent()) editor_.demand_exact(operand);
+        if (const Expr* operand = written.getUnderlyingExpr();
+            operand->isPRValue() && !operand->isInstantiationDependent())
+            editor_.demand_exact(operand);
         return true;
     }
     bool VisitConditionalOperator(ConditionalOperator* choice) {
@@ -100,14 +109,16 @@ public:
         const Expr* value = thrown->getSubExpr();
         if (value && is_floating(value)) editor_.send(value, Channel::Exception);
         const TagDecl* tag = value ? value->getType()->getAsTagDecl() : nullptr;
-        if (tag && !tag->getParentFunctionOrMethod() && copy_.is_retyped(value->getType()) && copy_.twins.is_visible(tag))
+        if (tag && !tag->getParentFunctionOrMethod() && copy_.is_retyped(value->getType()) &&
+            copy_.twins.is_visible(tag))
             copy_.refuse(thrown->getThrowLoc(), "an exception of a class that it has to copy");
         return true;
     }
     bool VisitBinaryOperator(BinaryOperator* binary) {
         const Expr* left = binary->getLHS();
         if (binary->isCompoundAssignmentOp() && left->getType()->isIntegerType()) editor_.strip(binary->getRHS());
-        if (binary->isAssignmentOp() && is_floating(left) && sort_of(copy_, left) == Sort::Plain) editor_.send(binary->getRHS(), Channel::Exception);
+        if (binary->isAssignmentOp() && is_floating(left) && sort_of(copy_, left) == Sort::Plain)
+            editor_.send(binary->getRHS(), Channel::Exception);
         for (const Stmt* operand : binary->children())
             if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(cast<Expr>(operand)->IgnoreParenImpCasts());
                 size && binary->isComparisonOp() && copy_.is_retyped(size->getTypeOfArgument()))
@@ -126,9 +137,13 @@ public:
         const CastKind kind = cast->getCastKind();
         const auto* implicit = dyn_cast<ImplicitCastExpr>(cast);
         const bool is_unwritten = implicit && !implicit->isPartOfExplicitCast();
-        if (is_unwritten && (kind == CK_FloatingToIntegral || kind == CK_FloatingToBoolean)) editor_.strip(cast->getSubExpr());
-        if (is_unwritten && kind == CK_UserDefinedConversion && is_floating(cast) && sort_of(copy_, cast) != Sort::Plain)
-            editor_.votes.wrap(cast->getSourceRange(), copy_.helper("lift_to<") + copy_.twin_spelling(cast->getType()) + ">(", Votes::Kind::Optional, 1);
+        if (is_unwritten && (kind == CK_FloatingToIntegral || kind == CK_FloatingToBoolean))
+            editor_.strip(cast->getSubExpr());
+        if (is_unwritten && kind == CK_UserDefinedConversion && is_floating(cast) &&
+            sort_of(copy_, cast) != Sort::Plain)
+            editor_.votes.wrap(cast->getSourceRange(),
+                               copy_.helper("lift_to<") + copy_.twin_spelling(cast->getType()) + ">(",
+                               Votes::Kind::Optional, 1);
         if (kind == CK_ArrayToPointerDecay && !indexed_.contains(cast)) editor_.edit_address(cast, cast->getSubExpr());
         if (const auto* written = dyn_cast<ExplicitCastExpr>(cast); written && is_floating(cast))
             keep_or_retype(written->getTypeInfoAsWritten()->getTypeLoc(), sort_of(copy_, cast) == Sort::Plain);
@@ -138,23 +153,30 @@ public:
     bool VisitCallExpr(CallExpr* call) {
         callees_[call->getCallee()->IgnoreParenImpCasts()] = call;
         if (isa<UserDefinedLiteral>(call)) {
-            if (copy_.is_retyped(call->getType())) editor_.votes.wrap(call->getSourceRange(), copy_.helper("lift("), Votes::Kind::Generic, 1);
+            if (copy_.is_retyped(call->getType()))
+                editor_.votes.wrap(call->getSourceRange(), copy_.helper("lift("), Votes::Kind::Generic, 1);
             if (!is_from_library(call->getDirectCallee()) && copy_.twins.has_twin(call->getDirectCallee()))
                 copy_.refuse(call->getExprLoc(), "a literal with a suffix of the user's");
             return true;
         }
-        return editor_.edit_memory_call(call) || visit_call(call, call->getDirectCallee(), {call->getArgs(), call->getNumArgs()});
+        return editor_.edit_memory_call(call) ||
+               visit_call(call, call->getDirectCallee(), {call->getArgs(), call->getNumArgs()});
     }
-    bool VisitCXXConstructExpr(CXXConstructExpr* call) { return visit_call(call, call->getConstructor(), {call->getArgs(), call->getNumArgs()}); }
+    bool VisitCXXConstructExpr(CXXConstructExpr* call) {
+        return visit_call(call, call->getConstructor(), {call->getArgs(), call->getNumArgs()});
+    }
     bool VisitDeclRefExpr(DeclRefExpr* name) {
         if (isa<FunctionDecl>(name->getDecl())) editor_.edit_function_name(name, callees_[name]);
         return visit_variable(name, name->getDecl());
     }
     bool VisitMemberExpr(MemberExpr* access) {
-        if (isa<FieldDecl>(access->getMemberDecl()) && is_floating(access) && sort_of(copy_, access) == Sort::Plain) editor_.receive(Channel::Exception);
+        if (isa<FieldDecl>(access->getMemberDecl()) && is_floating(access) && sort_of(copy_, access) == Sort::Plain)
+            editor_.receive(Channel::Exception);
         return visit_variable(access, access->getMemberDecl());
     }
-    bool VisitOMPExecutableDirective(OMPExecutableDirective* directive) { copy_.refuse(directive->getBeginLoc(), "OpenMP"); }
+    bool VisitOMPExecutableDirective(OMPExecutableDirective* directive) {
+        copy_.refuse(directive->getBeginLoc(), "OpenMP");
+    }
     bool VisitAsmStmt(AsmStmt* statement) { copy_.refuse(statement->getAsmLoc(), "inline assembly"); }
 
 private:
@@ -166,7 +188,8 @@ private:
 
     void keep_or_retype(TypeLoc written, bool stays) {
         if (const auto span = copy_.tokens.of(written.getSourceRange()))
-            for (std::size_t i = span->first; i <= span->last; ++i) copy_.builtins.try_emplace(i, true).first->second &= stays;
+            for (std::size_t i = span->first; i <= span->last; ++i)
+                copy_.builtins.try_emplace(i, true).first->second &= stays;
     }
 
     bool visit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
@@ -181,9 +204,11 @@ private:
         const auto* variable = dyn_cast<VarDecl>(named);
         if (!variable || !is_global(variable) || is_from_library(variable)) return true;
         const std::string original = copy_.original_name(variable);
-        const QualType type = copy_.context.getUnqualifiedArrayType(variable->getMostRecentDecl()->getType().getNonReferenceType());
+        const QualType type =
+            copy_.context.getUnqualifiedArrayType(variable->getMostRecentDecl()->getType().getNonReferenceType());
         if (copy_.is_mirrored(variable))
-            editor_.votes.replace(name->getSourceRange(), copy_.helper("global<") + copy_.twin_spelling(type) + ">(" + original + ")");
+            editor_.votes.replace(name->getSourceRange(),
+                                  copy_.helper("global<") + copy_.twin_spelling(type) + ">(" + original + ")");
         else if (!is_constant(variable) && copy_.twins.has_twin(variable))
             editor_.votes.replace(name->getSourceRange(), original);
         return true;
@@ -201,27 +226,36 @@ private:
 
 void Editor::demand_exact(const Expr* expression) {
     const Expr* written = expression->IgnoreUnlessSpelledInSource();
-    if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr, ImplicitValueInitExpr, InitListExpr, CXXThrowExpr>(expression->IgnoreImplicit())) return;
-    if (const auto* pair = dyn_cast<BinaryOperator>(expression->IgnoreImplicit()); pair && pair->isCommaOp()) return demand_exact(pair->getRHS());
+    if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr, ImplicitValueInitExpr, InitListExpr, CXXThrowExpr>(
+            expression->IgnoreImplicit()))
+        return;
+    if (const auto* pair = dyn_cast<BinaryOperator>(expression->IgnoreImplicit()); pair && pair->isCommaOp())
+        return demand_exact(pair->getRHS());
     const QualType type = expression->getType();
     const SourceRange range = expression->getSourceRange();
     if (copy.is_fat(type)) {
         if (!is_fat_already(expression) && (written->getType()->isPointerType() || written->getType()->isArrayType()))
-            votes.wrap(range, copy.helper(copy.context.getBaseElementType(type->getPointeeType()).isConstQualified() ? "const_pointer(" : "pointer("), Votes::Kind::Optional);
+            votes.wrap(range,
+                       copy.helper(copy.context.getBaseElementType(type->getPointeeType()).isConstQualified()
+                                       ? "const_pointer("
+                                       : "pointer("),
+                       Votes::Kind::Optional);
         return;
     }
     if (!type->isRealFloatingType() || written->getType()->isRecordType()) return;
     const Sort sort = sort_of(copy, expression);
     // A reference to a constant may outlive the statement.
     const bool is_bound = expression->isLValue() && written->isLValue();
-if (!copy.context.hasSameUnqualifiedType(type, written->getType()))
-        votes.wrap(range, copy.helper("lift_to<") + copy.numbers.at(type->castAs<BuiltinType>()->getKind()) + ">(", Votes::Kind::Optional);
+    if (!copy.context.hasSameUnqualifiedType(type, written->getType()))
+        votes.wrap(range, copy.helper("lift_to<") + copy.numbers.at(type->castAs<BuiltinType>()->getKind()) + ">(",
+                   Votes::Kind::Optional);
     else if (sort != Sort::Variable)
         votes.wrap(range, copy.helper(is_bound ? "lasting(" : "lift("), Votes::Kind::Generic);
 }
 
 void Editor::strip(const Expr* number) {
-    if (sort_of(copy, number) != Sort::Plain) votes.wrap(number->getSourceRange(), copy.helper("plain("), Votes::Kind::Strict);
+    if (sort_of(copy, number) != Sort::Plain)
+        votes.wrap(number->getSourceRange(), copy.helper("plain("), Votes::Kind::Strict);
 }
 
 void Editor::finish() {

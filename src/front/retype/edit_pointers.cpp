@@ -40,11 +40,14 @@ public:
     }
     /// An instance has the places of only one of its template's declarations.
     bool VisitFunctionDecl(FunctionDecl* function) {
-        if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern(); pattern && pattern->getNumParams() == function->getNumParams())
+        if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+            pattern && pattern->getNumParams() == function->getNumParams())
             for (const FunctionDecl* each : pattern->redecls()) {
-                if (const FunctionTypeLoc written = each->getFunctionTypeLoc()) note(written.getReturnLoc(), function->getReturnType(), std::nullopt);
+                if (const FunctionTypeLoc written = each->getFunctionTypeLoc())
+                    note(written.getReturnLoc(), function->getReturnType(), std::nullopt);
                 for (unsigned i = 0; i < each->getNumParams(); ++i)
-                    if (!each->getParamDecl(i)->isParameterPack()) note_declaration(each->getParamDecl(i), function->getParamDecl(i)->getType());
+                    if (!each->getParamDecl(i)->isParameterPack())
+                        note_declaration(each->getParamDecl(i), function->getParamDecl(i)->getType());
             }
         return true;
     }
@@ -65,10 +68,12 @@ private:
     bool note_declaration(const DeclaratorDecl* declaration, QualType type) {
         if (!declaration->getTypeSourceInfo() || type->isDependentType()) return true;
         TypeLoc written = declaration->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc();
-        if (const auto decayed = written.getAs<DecayedTypeLoc>()) written = decayed.getOriginalLoc().getUnqualifiedLoc();
+        if (const auto decayed = written.getAs<DecayedTypeLoc>())
+            written = decayed.getOriginalLoc().getUnqualifiedLoc();
         const auto name = declaration->getIdentifier() ? tokens_.at(declaration->getLocation()) : std::nullopt;
         const auto span = tokens_.of(written.getSourceRange());
-        const bool has_rows = copy_.is_fat(type) && type->getPointeeType()->isArrayType() && span && tokens_.find(*span, tok::l_square);
+        const bool has_rows =
+            copy_.is_fat(type) && type->getPointeeType()->isArrayType() && span && tokens_.find(*span, tok::l_square);
         if (!has_rows) return note(written, type, name);
         // Its declarator cannot be turned inside out, so the type is written anew.
         Span whole = *span;
@@ -83,15 +88,19 @@ private:
         const auto pointer = written.getAs<PointerTypeLoc>();
         const auto array = written.getAs<ArrayTypeLoc>();
         const auto base = base_of(written);
-        const auto span = tokens_.of(pointer ? SourceRange(pointer.getStarLoc()) : array ? array.getBracketsRange() : SourceRange());
+        const auto span = tokens_.of(pointer ? SourceRange(pointer.getStarLoc())
+                                     : array ? array.getBracketsRange()
+                                             : SourceRange());
         if (base && span && type->isPointerType() && !tokens_.is_replaced(span->first)) {
             const bool follows_auto = pointer && pointer.getPointeeLoc().getUnqualifiedLoc().getAs<AutoTypeLoc>();
             const Star star = {*span, *base, copy_.is_fat(type), array ? name : std::nullopt, follows_auto};
             if (stars.try_emplace(span->first, star).first->second.is_fat != star.is_fat)
-                copy_.refuse(written.getBeginLoc(), "a template's pointer that leads to the caller's numbers in one instance only");
+                copy_.refuse(written.getBeginLoc(),
+                             "a template's pointer that leads to the caller's numbers in one instance only");
         }
         if (!pointer && !array && !written.getAs<ReferenceTypeLoc>()) return true;
-        const QualType inner = type->isArrayType() ? copy_.context.getAsArrayType(type)->getElementType() : type->getPointeeType();
+        const QualType inner =
+            type->isArrayType() ? copy_.context.getAsArrayType(type)->getElementType() : type->getPointeeType();
         return inner.isNull() || note(written.getNextTypeLoc(), inner, std::nullopt);
     }
 
@@ -104,16 +113,22 @@ class Declarators {
 public:
     Declarators(Copy& copy, std::size_t base) : copy_(copy), tokens_(copy.tokens), base_(base) {
         for (std::size_t i = base; i > 0 && is_specifier(tokens_[i - 1]); --i) {
-            if (tokens_[i - 1].is(tok::kw_const)) constants_.push_back(i - 1); else storage_.insert(0, tokens_.text(i - 1) + " ");
+            if (tokens_[i - 1].is(tok::kw_const))
+                constants_.push_back(i - 1);
+            else
+                storage_.insert(0, tokens_.text(i - 1) + " ");
         }
     }
 
     void rewrite(const std::vector<Star>& stars, const std::set<std::size_t>& names) {
         std::vector<std::size_t> starts = {base_};
-        for (const std::size_t name : llvm::drop_begin(names, names.empty() ? 0 : 1)) starts.push_back(before_declarator(name));
+        for (const std::size_t name : llvm::drop_begin(names, names.empty() ? 0 : 1))
+            starts.push_back(before_declarator(name));
         std::string type;
-        for (std::size_t i = base_; starts.size() > 1 && i <= end_of_type(*names.begin()); ++i) type += tokens_.text(i) + " ";
-        const bool is_in_loop_head = base_ > constants_.size() + 1 && tokens_[base_ - constants_.size() - 1].is(tok::l_paren);
+        for (std::size_t i = base_; starts.size() > 1 && i <= end_of_type(*names.begin()); ++i)
+            type += tokens_.text(i) + " ";
+        const bool is_in_loop_head =
+            base_ > constants_.size() + 1 && tokens_[base_ - constants_.size() - 1].is(tok::l_paren);
         for (std::size_t k = 0; k < starts.size(); ++k) {
             std::string openings;
             bool drops_const = false;
@@ -134,12 +149,14 @@ public:
 
 private:
     static bool is_specifier(const Token& token) {
-        return token.isOneOf(tok::kw_const, tok::kw_static, tok::kw_inline, tok::kw_extern, tok::kw_typedef, tok::kw_constexpr,
-                             tok::kw_virtual, tok::kw_friend, tok::kw_mutable, tok::kw_thread_local);
+        return token.isOneOf(tok::kw_const, tok::kw_static, tok::kw_inline, tok::kw_extern, tok::kw_typedef,
+                             tok::kw_constexpr, tok::kw_virtual, tok::kw_friend, tok::kw_mutable, tok::kw_thread_local);
     }
 
     std::size_t before_declarator(std::size_t name) const {
-        while (tokens_[name - 1].isOneOf(tok::star, tok::amp, tok::ampamp, tok::l_paren, tok::kw_const, tok::kw_restrict)) --name;
+        while (
+            tokens_[name - 1].isOneOf(tok::star, tok::amp, tok::ampamp, tok::l_paren, tok::kw_const, tok::kw_restrict))
+            --name;
         return name - 1;
     }
 

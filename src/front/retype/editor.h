@@ -30,7 +30,8 @@ public:
     int instance() const { return instance_; }
     void see(const clang::Expr* expression);
     /// Of two wraps of one expression, the outer has the lower layer.
-    void wrap(clang::SourceRange range, const std::string& prefix, Kind kind, int layer = 0, const std::string& suffix = ")");
+    void wrap(clang::SourceRange range, const std::string& prefix, Kind kind, int layer = 0,
+              const std::string& suffix = ")");
     void replace(clang::SourceRange range, const std::string& text);
     /// For a wish that is known only later.
     void resume(int instance) { instance_ = instance; }
@@ -72,7 +73,8 @@ public:
     void send(const clang::Expr* number, Channel channel);
     void receive(Channel channel) { open_.insert(channel); }
 
-    void edit_call(const clang::Expr* call, const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments);
+    void edit_call(const clang::Expr* call, const clang::FunctionDecl* callee,
+                   llvm::ArrayRef<const clang::Expr*> arguments);
     void edit_function_name(const clang::DeclRefExpr* name, const clang::CallExpr* call);
 
     void edit_cast(const clang::CastExpr* cast);
@@ -92,7 +94,8 @@ private:
         int instance;
     };
 
-    void pass_builtins(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments, Channel channel);
+    void pass_builtins(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments,
+                       Channel channel);
     void check_size(const clang::Expr* call, llvm::ArrayRef<const clang::Expr*> sizes) const;
     void finish_channels();
     void finish_void_pointers();

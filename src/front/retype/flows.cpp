@@ -40,7 +40,8 @@ public:
         return !lambda->isInitCapture(capture) || TraverseDecl(capture->getCapturedVar());
     }
     bool TraverseLambdaExpr(LambdaExpr* lambda) {
-        for (const LambdaCapture& capture : lambda->explicit_captures()) TraverseLambdaCapture(lambda, &capture, nullptr);
+        for (const LambdaCapture& capture : lambda->explicit_captures())
+            TraverseLambdaCapture(lambda, &capture, nullptr);
         if (!lambda->isGenericLambda()) return TraverseDecl(lambda->getCallOperator());
         for (FunctionDecl* instance : lambda->getDependentCallOperator()->specializations()) TraverseDecl(instance);
         return true;
@@ -61,15 +62,24 @@ public:
         return true;
     }
     bool VisitCallExpr(CallExpr* call) {
-        const bool has_object = isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(call->getDirectCallee());
-        return pass(call->getDirectCallee(), ArrayRef(call->getArgs(), call->getNumArgs()).drop_front(has_object ? 1 : 0));
+        const bool has_object =
+            isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(call->getDirectCallee());
+        return pass(call->getDirectCallee(),
+                    ArrayRef(call->getArgs(), call->getNumArgs()).drop_front(has_object ? 1 : 0));
     }
-    bool VisitCXXConstructExpr(CXXConstructExpr* call) { return pass(call->getConstructor(), {call->getArgs(), call->getNumArgs()}); }
+    bool VisitCXXConstructExpr(CXXConstructExpr* call) {
+        return pass(call->getConstructor(), {call->getArgs(), call->getNumArgs()});
+    }
     bool VisitBinaryOperator(BinaryOperator* binary) {
-        return !binary->isAssignmentOp() || (allow(binary->getLHS()) && flow(assigned_by(binary->getLHS()), binary->getRHS()));
+        return !binary->isAssignmentOp() ||
+               (allow(binary->getLHS()) && flow(assigned_by(binary->getLHS()), binary->getRHS()));
     }
-    bool VisitUnaryOperator(UnaryOperator* unary) { return !unary->isIncrementDecrementOp() || allow(unary->getSubExpr()); }
-    bool VisitImplicitCastExpr(ImplicitCastExpr* cast) { return cast->getCastKind() != CK_LValueToRValue || allow(cast->getSubExpr()); }
+    bool VisitUnaryOperator(UnaryOperator* unary) {
+        return !unary->isIncrementDecrementOp() || allow(unary->getSubExpr());
+    }
+    bool VisitImplicitCastExpr(ImplicitCastExpr* cast) {
+        return cast->getCastKind() != CK_LValueToRValue || allow(cast->getSubExpr());
+    }
     bool VisitDeclRefExpr(DeclRefExpr* reference) {
         const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
         if (variable && !is_global(variable) && !allowed_.contains(reference)) escaping.insert(variable->getLocation());
@@ -78,7 +88,8 @@ public:
 
 private:
     bool flow(const Decl* target, const Expr* value) {
-        if (target && value && !value->isInstantiationDependent()) flows.emplace_back(target->getCanonicalDecl(), value);
+        if (target && value && !value->isInstantiationDependent())
+            flows.emplace_back(target->getCanonicalDecl(), value);
         return true;
     }
 
@@ -100,16 +111,19 @@ private:
 
 /// Whether its type is written so that leaving one token alone keeps it built-in.
 bool may_stay_plain(const VarDecl* variable) {
-    if (isa<ParmVarDecl>(variable) || !variable->getType()->isRealFloatingType() || !variable->getTypeSourceInfo()) return false;
+    if (isa<ParmVarDecl>(variable) || !variable->getType()->isRealFloatingType() || !variable->getTypeSourceInfo())
+        return false;
     const TypeLoc written = variable->getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc();
-    return (written.getAs<BuiltinTypeLoc>() || written.getAs<AutoTypeLoc>()) && (variable->hasLocalStorage() || is_constant(variable));
+    return (written.getAs<BuiltinTypeLoc>() || written.getAs<AutoTypeLoc>()) &&
+           (variable->hasLocalStorage() || is_constant(variable));
 }
 
 void find_plain_variables(Copy& copy, const FlowFinder& finder) {
     std::set<SourceLocation>& plain = copy.plain_variables;
     for (const DeclaratorDecl* variable : finder.variables) plain.insert(variable->getLocation());
     for (const DeclaratorDecl* variable : finder.variables)
-        if (!may_stay_plain(cast<VarDecl>(variable)) || finder.escaping.contains(variable->getLocation())) plain.erase(variable->getLocation());
+        if (!may_stay_plain(cast<VarDecl>(variable)) || finder.escaping.contains(variable->getLocation()))
+            plain.erase(variable->getLocation());
     for (std::size_t known = 0; known != plain.size();) {
         known = plain.size();
         for (const auto& [target, value] : finder.flows)
@@ -143,7 +157,9 @@ bool mentions(const Stmt* statement, const std::set<const Decl*>& declarations, 
     // No derivative passes through a whole number.
     if (!or_size && expression && expression->isPRValue() && expression->getType()->isIntegerType()) return false;
     const Decl* named = expression && isa<DeclRefExpr, MemberExpr>(expression) ? assigned_by(expression) : nullptr;
-    return declarations.contains(named) || llvm::any_of(statement->children(), [&](const Stmt* child) { return mentions(child, declarations, or_size); });
+    return declarations.contains(named) || llvm::any_of(statement->children(), [&](const Stmt* child) {
+               return mentions(child, declarations, or_size);
+           });
 }
 
 void find_flows(Copy& copy) {
@@ -153,7 +169,7 @@ void find_flows(Copy& copy) {
     });
     find_plain_variables(copy, finder);
     seed_dependent(copy);
-    
+
     for (std::size_t known = 0; known != copy.dependent.size() + copy.measured.size() + 1;) {
         known = copy.dependent.size() + copy.measured.size() + 1;
         for (const auto& [target, value] : finder.flows) {

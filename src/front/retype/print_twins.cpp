@@ -18,7 +18,8 @@ using Path = std::vector<std::string>;
 Path path_of(const Decl* declaration) {
     Path path;
     for (const DeclContext* scope = declaration->getLexicalDeclContext(); scope; scope = scope->getLexicalParent())
-        if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace() && !space->isInline())
+        if (const auto* space = dyn_cast<NamespaceDecl>(scope);
+            space && !space->isAnonymousNamespace() && !space->isInline())
             path.insert(path.begin(), space->getName().str());
     return path;
 }
@@ -27,14 +28,19 @@ class Chooser {
 public:
     explicit Chooser(const Copy& copy) : copy_(copy) {
         for (const Decl* declaration : copy.needed)
-            if (!is_from_library(declaration) && copy.twins.has_twin(declaration)) entities_.insert(entity_of(declaration));
+            if (!is_from_library(declaration) && copy.twins.has_twin(declaration))
+                entities_.insert(entity_of(declaration));
     }
 
     void choose(const DeclContext* scope, std::vector<Decl*>& chosen) const {
         for (Decl* declaration : scope->decls()) {
-            if (declaration->isImplicit() || !copy_.tokens.at(declaration->getLocation().isValid() ? declaration->getBeginLoc() : SourceLocation())) continue;
-            if (isa<NamespaceDecl, LinkageSpecDecl>(declaration)) choose(cast<DeclContext>(declaration), chosen);
-            else if (is_wanted(declaration)) chosen.push_back(declaration);
+            if (declaration->isImplicit() ||
+                !copy_.tokens.at(declaration->getLocation().isValid() ? declaration->getBeginLoc() : SourceLocation()))
+                continue;
+            if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+                choose(cast<DeclContext>(declaration), chosen);
+            else if (is_wanted(declaration))
+                chosen.push_back(declaration);
         }
     }
 
@@ -46,19 +52,28 @@ private:
     bool is_wanted(const Decl* declaration) const {
         if (const auto* directive = dyn_cast<UsingDirectiveDecl>(declaration))
             return has_twins_in(directive->getNominatedNamespace()) || !copy_.twins.is_visible(directive);
-        if (const auto* alias = dyn_cast<NamespaceAliasDecl>(declaration)) return has_twins_in(alias->getNamespace()) || !copy_.twins.is_visible(alias);
+        if (const auto* alias = dyn_cast<NamespaceAliasDecl>(declaration))
+            return has_twins_in(alias->getNamespace()) || !copy_.twins.is_visible(alias);
         if (const auto* names = dyn_cast<UsingDecl>(declaration))
             return llvm::any_of(names->shadows(), [&](const UsingShadowDecl* shadow) {
-                return entities_.contains(entity_of(shadow->getTargetDecl())) || (is_from_library(shadow->getTargetDecl()) && !copy_.twins.is_visible(names));
+                return entities_.contains(entity_of(shadow->getTargetDecl())) ||
+                       (is_from_library(shadow->getTargetDecl()) && !copy_.twins.is_visible(names));
             });
         if (isa<ConceptDecl>(declaration)) return true;
         if (!isa<NamedDecl>(declaration) || !entities_.contains(entity_of(declaration))) return false;
-        if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration)) return record->isExplicitSpecialization();
-        if (const FunctionDecl* function = declaration->getAsFunction(); function && !isa<CXXDeductionGuideDecl>(function))
-            return copy_.needed_patterns.contains(function->getCanonicalDecl()) || (isa<FunctionTemplateDecl>(declaration) && !function->isCXXClassMember() && !function->doesThisDeclarationHaveABody());
+        if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
+            return record->isExplicitSpecialization();
+        if (const FunctionDecl* function = declaration->getAsFunction();
+            function && !isa<CXXDeductionGuideDecl>(function))
+            return copy_.needed_patterns.contains(function->getCanonicalDecl()) ||
+                   (isa<FunctionTemplateDecl>(declaration) && !function->isCXXClassMember() &&
+                    !function->doesThisDeclarationHaveABody());
         const auto* variable = dyn_cast<VarDecl>(declaration);
-        return !variable || (is_constant(variable) && (copy_.needed_patterns.contains(variable->getCanonicalDecl()) || isa<VarTemplateSpecializationDecl>(variable)) &&
-                             !(variable->isStaticDataMember() && !variable->hasInit() && variable->getCanonicalDecl()->isConstexpr()));
+        return !variable || (is_constant(variable) &&
+                             (copy_.needed_patterns.contains(variable->getCanonicalDecl()) ||
+                              isa<VarTemplateSpecializationDecl>(variable)) &&
+                             !(variable->isStaticDataMember() && !variable->hasInit() &&
+                               variable->getCanonicalDecl()->isConstexpr()));
     }
 
     const Copy& copy_;
@@ -89,13 +104,18 @@ std::vector<Decl*> copied_declarations(const Copy& copy) {
 
 void for_each_definition(const Copy& copy, llvm::function_ref<void(Decl*)> visit) {
     for (const Decl* declaration : copy.needed) {
-        if (is_from_library(declaration) || !copy.twins.has_twin(declaration) || declaration->getParentFunctionOrMethod()) continue;
+        if (is_from_library(declaration) || !copy.twins.has_twin(declaration) ||
+            declaration->getParentFunctionOrMethod())
+            continue;
         const Decl* definition = nullptr;
-        if (const auto* function = dyn_cast<FunctionDecl>(declaration); function && !function->isDefaulted()) definition = function->getDefinition();
-        if (const auto* record = dyn_cast<CXXRecordDecl>(declaration); record && !record->isLambda()) definition = record->getDefinition();
+        if (const auto* function = dyn_cast<FunctionDecl>(declaration); function && !function->isDefaulted())
+            definition = function->getDefinition();
+        if (const auto* record = dyn_cast<CXXRecordDecl>(declaration); record && !record->isLambda())
+            definition = record->getDefinition();
         if (const auto* variable = dyn_cast<VarDecl>(declaration); variable && is_constant(variable))
             for (VarDecl* each : variable->redecls()) visit(each);
-        if (definition && !definition->getDeclContext()->isDependentContext() && !definition->isTemplated()) visit(const_cast<Decl*>(definition));
+        if (definition && !definition->getDeclContext()->isDependentContext() && !definition->isTemplated())
+            visit(const_cast<Decl*>(definition));
     }
 }
 
@@ -111,20 +131,26 @@ std::string print_twins(Copy& copy) {
         if (declaration->isInStdNamespace()) copy.refuse(declaration->getLocation(), "a declaration in namespace std");
         // One statement can declare a class and its typedef, or several constants.
         if (pieces.empty() || span->first > pieces.back().span.last) pieces.push_back({declaration, *span});
-        pieces.back().span = {std::min(pieces.back().span.first, span->first), std::max(pieces.back().span.last, span->last)};
+        pieces.back().span = {std::min(pieces.back().span.first, span->first),
+                              std::max(pieces.back().span.last, span->last)};
     }
-    std::string text = "namespace {\nnamespace " + copy.space + " {\n\nnamespace " + copy.runtime + " = ::adjoin::retyped;\n";
-    for (const auto& [kind, name] : {std::pair(BuiltinType::Float, "Float"), {BuiltinType::Double, "Double"}, {BuiltinType::LongDouble, "LongDouble"}})
+    std::string text =
+        "namespace {\nnamespace " + copy.space + " {\n\nnamespace " + copy.runtime + " = ::adjoin::retyped;\n";
+    for (const auto& [kind, name] : {std::pair(BuiltinType::Float, "Float"),
+                                     {BuiltinType::Double, "Double"},
+                                     {BuiltinType::LongDouble, "LongDouble"}})
         text += "using " + copy.numbers.at(kind) + " = " + copy.helper(name) + ";\n";
     text += "\n";
     Path current;
     for (const auto& [declaration, span] : pieces) {
         const ir::Location where = locate(copy.context.getSourceManager(), declaration->getLocation());
         std::string file = llvm::sys::path::filename(where.file).str();
-        std::ranges::replace_if(file, [](char letter) { return !isAlphanumeric(letter) && letter != '.' && letter != '-'; }, '_');
+        std::ranges::replace_if(
+            file, [](char letter) { return !isAlphanumeric(letter) && letter != '.' && letter != '-'; }, '_');
         const FunctionDecl* function = declaration->getAsFunction();
         const bool has_body = function && copy.tokens[span.last].is(tok::r_brace);
-        text += move_to(current, path_of(declaration)) + "// " + file + ":" + std::to_string(where.line) + "\n" + copy.tokens.print(span) + (has_body ? "" : ";") + "\n\n";
+        text += move_to(current, path_of(declaration)) + "// " + file + ":" + std::to_string(where.line) + "\n" +
+                copy.tokens.print(span) + (has_body ? "" : ";") + "\n\n";
     }
     return text + move_to(current, {}) + "}  // namespace " + copy.space + "\n}  // namespace\n\n";
 }

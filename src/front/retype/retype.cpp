@@ -23,15 +23,19 @@ void choose_names(Copy& copy) {
     for (std::size_t i = 0; i < copy.tokens.size(); ++i)
         if (copy.tokens[i].is(tok::identifier)) taken.insert(copy.tokens.spelling(i));
     const auto fresh = [&](std::string name) {
-        for (int number = 2; taken.contains(name); ++number) name = StringRef(name).rtrim("0123456789").str() + std::to_string(number);
+        for (int number = 2; taken.contains(name); ++number)
+            name = StringRef(name).rtrim("0123456789").str() + std::to_string(number);
         return name;
     };
     std::string path;
     for (const DeclContext* scope = copy.entry->getDeclContext(); scope; scope = scope->getParent())
-        if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier()) path.insert(0, named->getName().trim('_').str() + "_");
+        if (const auto* named = dyn_cast<NamedDecl>(scope); named && named->getIdentifier())
+            path.insert(0, named->getName().trim('_').str() + "_");
     copy.space = fresh(path + entry.function->name + "_taped");
     copy.runtime = fresh("taped");
-    copy.numbers = {{BuiltinType::Float, fresh("Float")}, {BuiltinType::Double, fresh("Double")}, {BuiltinType::LongDouble, fresh("LongDouble")}};
+    copy.numbers = {{BuiltinType::Float, fresh("Float")},
+                    {BuiltinType::Double, fresh("Double")},
+                    {BuiltinType::LongDouble, fresh("LongDouble")}};
 }
 
 Result run_steps(Copy& copy) {
@@ -80,8 +84,7 @@ Result retype(const Job& job, const std::string& identity) {
         try {
             const FunctionDecl* entry = function_with(context, identity);
             if (!entry || !entry->isDefined()) return;
-            Copy copy = {.context = context, .tokens = tokens, .job = job, .entry = entry->getDefinition(),
-                         .twins = {context, entry, job.signatures.front().entry->surroundings.is_separate}};
+            Copy copy(context, tokens, job, entry->getDefinition());
             result = run_steps(copy);
         } catch (...) {
             failure = std::current_exception();
@@ -89,8 +92,10 @@ Result retype(const Job& job, const std::string& identity) {
     };
     const std::optional<ir::Error> error = parse_with(std::make_unique<ParseAction>(use), job.request);
     if (error || (!result && !failure))
-        throw ir::Error(ir::ErrorCode::Unsupported, "the tape needs sources that parse as one C++ file" + (error ? std::string(": ") + error->what() : ""),
-                        error ? error->where() : ir::Location());
+        throw ir::Error(
+            ir::ErrorCode::Unsupported,
+            "the tape needs sources that parse as one C++ file" + (error ? std::string(": ") + error->what() : ""),
+            error ? error->where() : ir::Location());
     if (!result) std::rethrow_exception(failure);
     return *result;
 }

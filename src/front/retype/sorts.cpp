@@ -9,7 +9,9 @@ using namespace clang;
 
 namespace {
 
-bool is_builtin_written(const TypeSourceInfo* written) { return written && written->getTypeLoc().getUnqualifiedLoc().getAs<BuiltinTypeLoc>(); }
+bool is_builtin_written(const TypeSourceInfo* written) {
+    return written && written->getTypeLoc().getUnqualifiedLoc().getAs<BuiltinTypeLoc>();
+}
 
 Sort sort_of_declaration(const Copy& copy, const ValueDecl* named) {
     if (isa<NonTypeTemplateParmDecl>(named)) return Sort::Plain;
@@ -23,7 +25,9 @@ Sort sort_of_declaration(const Copy& copy, const ValueDecl* named) {
 }
 
 Sort sort_of_all(const Copy& copy, ArrayRef<const Expr*> operands, Sort otherwise = Sort::Tree) {
-    return llvm::all_of(operands, [&](const Expr* operand) { return sort_of(copy, operand) == Sort::Plain; }) ? Sort::Plain : otherwise;
+    return llvm::all_of(operands, [&](const Expr* operand) { return sort_of(copy, operand) == Sort::Plain; })
+               ? Sort::Plain
+               : otherwise;
 }
 
 Sort sort_of_call(const Copy& copy, const CallExpr* call) {
@@ -37,13 +41,16 @@ Sort sort_of_call(const Copy& copy, const CallExpr* call) {
 
 std::string math_name(const FunctionDecl* function) {
     static const std::set<StringRef> names = {
-        "sqrt", "cbrt", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh",
-        "tanh", "asinh", "acosh", "atanh", "erf", "erfc", "lgamma", "tgamma", "fabs", "abs", "floor", "ceil", "trunc", "round", "rint",
-        "nearbyint", "logb", "pow", "atan2", "hypot", "fmin", "fmax", "fdim", "fmod", "remainder", "copysign", "nextafter", "fma", "lerp",
-        "ldexp", "scalbn", "frexp", "modf", "remquo", "isnan", "isinf", "isfinite", "isnormal", "signbit", "fpclassify", "ilogb",
-        "lround", "llround", "lrint", "llrint"};
+        "sqrt",     "cbrt",    "exp",        "exp2",  "expm1",  "log",       "log2",     "log10",     "log1p",
+        "sin",      "cos",     "tan",        "asin",  "acos",   "atan",      "sinh",     "cosh",      "tanh",
+        "asinh",    "acosh",   "atanh",      "erf",   "erfc",   "lgamma",    "tgamma",   "fabs",      "abs",
+        "floor",    "ceil",    "trunc",      "round", "rint",   "nearbyint", "logb",     "pow",       "atan2",
+        "hypot",    "fmin",    "fmax",       "fdim",  "fmod",   "remainder", "copysign", "nextafter", "fma",
+        "lerp",     "ldexp",   "scalbn",     "frexp", "modf",   "remquo",    "isnan",    "isinf",     "isfinite",
+        "isnormal", "signbit", "fpclassify", "ilogb", "lround", "llround",   "lrint",    "llrint"};
     const auto is_number = [](const ParmVarDecl* parameter) { return parameter->getType()->isScalarType(); };
-    if (!function->getIdentifier() || isa<CXXMethodDecl>(function) || !llvm::all_of(function->parameters(), is_number) ||
+    if (!function->getIdentifier() || isa<CXXMethodDecl>(function) ||
+        !llvm::all_of(function->parameters(), is_number) ||
         !(is_from_library(function) || function->getBuiltinID() != 0))
         return "";
     StringRef name = function->getName();
@@ -56,9 +63,13 @@ bool takes_builtins(const Copy& copy, const FunctionDecl* function) {
     if (!math_name(function).empty()) return false;
     if (!is_from_library(function)) return !copy.twins.has_twin(function);
     const auto* method = dyn_cast<CXXMethodDecl>(function);
-    if (method && (!function->getPrimaryTemplate() || keeps_builtins(cast<NamedDecl>(entity_of(function))) || copy.is_retyped(copy.context.getRecordType(method->getParent()))))
+    if (method && (!function->getPrimaryTemplate() || keeps_builtins(cast<NamedDecl>(entity_of(function))) ||
+                   copy.is_retyped(copy.context.getRecordType(method->getParent()))))
         return !copy.is_retyped(copy.context.getRecordType(method->getParent()));
-    if (keeps_builtins(function) || (function->getIdentifier() && llvm::is_contained({"format", "format_to", "print", "println"}, function->getName()))) return true;
+    if (keeps_builtins(function) ||
+        (function->getIdentifier() &&
+         llvm::is_contained({"format", "format_to", "print", "println"}, function->getName())))
+        return true;
     // A friend of a template, or a template, is made anew for the tape's numbers.
     const auto is_class_of_numbers = [&](const ParmVarDecl* parameter) {
         return parameter->getType().getNonReferenceType()->isRecordType() && copy.is_retyped(parameter->getType());
@@ -74,26 +85,37 @@ bool takes_builtins(const Copy& copy, const FunctionDecl* function) {
 
 Sort sort_of(const Copy& copy, const Expr* expression) {
     expression = expression->IgnoreParens();
-    if (!expression->getType()->isRealFloatingType()) return copy.is_retyped(expression->getType()) ? Sort::Variable : Sort::Plain;
+    if (!expression->getType()->isRealFloatingType())
+        return copy.is_retyped(expression->getType()) ? Sort::Variable : Sort::Plain;
     if (isa<FloatingLiteral>(expression)) return Sort::Plain;
     if (const auto* cast = dyn_cast<CastExpr>(expression)) {
         const Sort inner = sort_of(copy, cast->getSubExpr());
         const auto* written = dyn_cast<ExplicitCastExpr>(cast);
-        return !written || (inner == Sort::Plain && is_builtin_written(written->getTypeInfoAsWritten())) ? inner : Sort::Variable;
+        return !written || (inner == Sort::Plain && is_builtin_written(written->getTypeInfoAsWritten()))
+                   ? inner
+                   : Sort::Variable;
     }
-    if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) return sort_of_declaration(copy, reference->getDecl());
-    if (const auto* member = dyn_cast<MemberExpr>(expression)) return sort_of_declaration(copy, member->getMemberDecl());
+    if (const auto* reference = dyn_cast<DeclRefExpr>(expression))
+        return sort_of_declaration(copy, reference->getDecl());
+    if (const auto* member = dyn_cast<MemberExpr>(expression))
+        return sort_of_declaration(copy, member->getMemberDecl());
     if (const auto* call = dyn_cast<CallExpr>(expression)) return sort_of_call(copy, call);
     if (const auto* binary = dyn_cast<BinaryOperator>(expression)) {
-        if (binary->isCommaOp() || binary->isAssignmentOp()) return sort_of(copy, binary->isCommaOp() ? binary->getRHS() : binary->getLHS());
+        if (binary->isCommaOp() || binary->isAssignmentOp())
+            return sort_of(copy, binary->isCommaOp() ? binary->getRHS() : binary->getLHS());
         return binary->isPtrMemOp() ? Sort::Variable : sort_of_all(copy, {binary->getLHS(), binary->getRHS()});
     }
     if (const auto* unary = dyn_cast<UnaryOperator>(expression))
-        return unary->getOpcode() == UO_Deref ? Sort::Variable : sort_of_all(copy, {unary->getSubExpr()}, unary->isArithmeticOp() ? Sort::Tree : Sort::Variable);
-    if (const auto* choice = dyn_cast<ConditionalOperator>(expression)) return sort_of_all(copy, {choice->getTrueExpr(), choice->getFalseExpr()}, Sort::Variable);
-    if (const auto* list = dyn_cast<InitListExpr>(expression)) return list->getNumInits() == 0 ? Sort::Plain : sort_of(copy, list->getInit(0));
+        return unary->getOpcode() == UO_Deref
+                   ? Sort::Variable
+                   : sort_of_all(copy, {unary->getSubExpr()}, unary->isArithmeticOp() ? Sort::Tree : Sort::Variable);
+    if (const auto* choice = dyn_cast<ConditionalOperator>(expression))
+        return sort_of_all(copy, {choice->getTrueExpr(), choice->getFalseExpr()}, Sort::Variable);
+    if (const auto* list = dyn_cast<InitListExpr>(expression))
+        return list->getNumInits() == 0 ? Sort::Plain : sort_of(copy, list->getInit(0));
     if (const Expr* inner = expression->IgnoreImplicit(); inner != expression) return sort_of(copy, inner);
-    if (const auto* constant = dyn_cast<SubstNonTypeTemplateParmExpr>(expression)) return sort_of(copy, constant->getReplacement());
+    if (const auto* constant = dyn_cast<SubstNonTypeTemplateParmExpr>(expression))
+        return sort_of(copy, constant->getReplacement());
     return expression->isGLValue() ? Sort::Variable : Sort::Tree;
 }
 

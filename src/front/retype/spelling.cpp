@@ -25,13 +25,17 @@ public:
         if (is_twin_ && copy_.is_fat(canonical))
             return qualifier + "::adjoin::retyped::Pointer<" + type(canonical->getPointeeType()) + ">" + inner;
         if (canonical->isPointerType() || canonical->isReferenceType())
-            return type(canonical->getPointeeType(), (canonical->isPointerType() ? "*" : canonical->isLValueReferenceType() ? "&" : "&&") + std::string(qualifier.empty() ? "" : " const") + inner);
+            return type(canonical->getPointeeType(), (canonical->isPointerType()           ? "*"
+                                                      : canonical->isLValueReferenceType() ? "&"
+                                                                                           : "&&") +
+                                                         std::string(qualifier.empty() ? "" : " const") + inner);
         if (const auto* function = canonical->getAs<FunctionProtoType>()) {
             std::vector<std::string> parameters;
             for (const QualType parameter : function->param_types()) parameters.push_back(type(parameter));
             return type(function->getReturnType(), grouped(inner) + "(" + llvm::join(parameters, ", ") + ")");
         }
-        if (const TagDecl* tag = canonical->getAsTagDecl(); tag && (copy_.is_retyped(canonical) || !is_from_library(tag)))
+        if (const TagDecl* tag = canonical->getAsTagDecl();
+            tag && (copy_.is_retyped(canonical) || !is_from_library(tag)))
             return qualifier + name(tag) + inner;
         if (is_twin_ && canonical->isRealFloatingType()) {
             const auto number = copy_.numbers.find(canonical->castAs<BuiltinType>()->getKind());
@@ -44,14 +48,20 @@ public:
         const DeclContext* scope = declaration->getDeclContext();
         std::string path;
         for (; isa<NamespaceDecl, LinkageSpecDecl>(scope); scope = scope->getParent())
-            if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace() && !space->isInline())
+            if (const auto* space = dyn_cast<NamespaceDecl>(scope);
+                space && !space->isAnonymousNamespace() && !space->isInline())
                 path.insert(0, space->getName().str() + "::");
-        if (const auto* outer = dyn_cast<TagDecl>(scope)) path = name(outer) + "::";
-        else if (!scope->isTranslationUnit()) path = "";
-        else if (!is_from_library(declaration)) path.insert(0, is_twin_ && copy_.twins.has_twin(declaration) ? "::" + copy_.space + "::" : "::");
+        if (const auto* outer = dyn_cast<TagDecl>(scope))
+            path = name(outer) + "::";
+        else if (!scope->isTranslationUnit())
+            path = "";
+        else if (!is_from_library(declaration))
+            path.insert(0, is_twin_ && copy_.twins.has_twin(declaration) ? "::" + copy_.space + "::" : "::");
         const auto* tag = dyn_cast<TagDecl>(declaration);
-        path += (tag && tag->getTypedefNameForAnonDecl() ? tag->getTypedefNameForAnonDecl() : declaration)->getNameAsString();
-        if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration)) path += "<" + arguments(record->getTemplateArgs().asArray()) + ">";
+        path += (tag && tag->getTypedefNameForAnonDecl() ? tag->getTypedefNameForAnonDecl() : declaration)
+                    ->getNameAsString();
+        if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
+            path += "<" + arguments(record->getTemplateArgs().asArray()) + ">";
         return path;
     }
 
@@ -63,16 +73,21 @@ public:
         for (const TemplateArgument& argument : all) {
             std::string word;
             llvm::raw_string_ostream stream(word);
-            if (argument.getKind() == TemplateArgument::Type) word = type(argument.getAsType());
-            else if (argument.getKind() == TemplateArgument::Pack) word = arguments(argument.pack_elements());
-            else argument.print(policy_of(copy_.context), stream, true);
+            if (argument.getKind() == TemplateArgument::Type)
+                word = type(argument.getAsType());
+            else if (argument.getKind() == TemplateArgument::Pack)
+                word = arguments(argument.pack_elements());
+            else
+                argument.print(policy_of(copy_.context), stream, true);
             if (!word.empty()) words.push_back(word);
         }
         return llvm::join(words, ", ");
     }
 
 private:
-    static std::string grouped(const std::string& inner) { return inner.empty() || inner.starts_with('[') ? inner : "(" + inner + ")"; }
+    static std::string grouped(const std::string& inner) {
+        return inner.empty() || inner.starts_with('[') ? inner : "(" + inner + ")";
+    }
 
     const Copy& copy_;
     bool is_twin_;
@@ -88,7 +103,11 @@ std::string with_arguments(const Speller& speller, const NamedDecl* declaration)
 
 std::string Copy::twin_spelling(QualType type) const { return Speller(*this, true).type(type); }
 std::string Copy::original_spelling(QualType type) const { return Speller(*this, false).type(type); }
-std::string Copy::twin_name(const NamedDecl* declaration) const { return with_arguments(Speller(*this, true), declaration); }
-std::string Copy::original_name(const NamedDecl* declaration) const { return with_arguments(Speller(*this, false), declaration); }
+std::string Copy::twin_name(const NamedDecl* declaration) const {
+    return with_arguments(Speller(*this, true), declaration);
+}
+std::string Copy::original_name(const NamedDecl* declaration) const {
+    return with_arguments(Speller(*this, false), declaration);
+}
 
 }  // namespace adjoin::front::retype

@@ -10,7 +10,9 @@ using namespace clang;
 
 Tokens::Tokens(Preprocessor& preprocessor) : preprocessor_(preprocessor) {
     preprocessor.setTokenWatcher([this](const Token& token) {
-        if (token.isAnnotation() || token.is(tok::eof) || preprocessor_.getSourceManager().isInSystemHeader(token.getLocation())) return;
+        if (token.isAnnotation() || token.is(tok::eof) ||
+            preprocessor_.getSourceManager().isInSystemHeader(token.getLocation()))
+            return;
         numbers_[token.getLocation()] = all_.size();
         // The parser splits this one in two, after template arguments.
         if (token.is(tok::greatergreater)) numbers_[token.getLocation().getLocWithOffset(1)] = all_.size();
@@ -32,7 +34,9 @@ std::optional<Span> Tokens::of(SourceRange range) const {
     return first && last && *first <= *last ? std::optional(Span{*first, *last}) : std::nullopt;
 }
 
-std::string Tokens::text(std::size_t number) const { return is_replaced(number) ? replacements_.at(number) : spelling(number); }
+std::string Tokens::text(std::size_t number) const {
+    return is_replaced(number) ? replacements_.at(number) : spelling(number);
+}
 
 std::optional<std::size_t> Tokens::find(Span span, tok::TokenKind kind) const {
     for (std::size_t i = span.first; i <= span.last; ++i)
@@ -46,16 +50,19 @@ void Tokens::replace(Span span, const std::string& text) {
 
 void Tokens::wrap(Span span, const std::string& prefix, const std::string& suffix) {
     std::vector<Wrap>& before = prefixes_[span.first];
-    before.insert(std::ranges::find_if(before, [&](const Wrap& other) { return other.other_end < span.last; }), {span.last, prefix});
+    before.insert(std::ranges::find_if(before, [&](const Wrap& other) { return other.other_end < span.last; }),
+                  {span.last, prefix});
     std::vector<Wrap>& after = suffixes_[span.last];
-    after.insert(std::ranges::find_if(after, [&](const Wrap& other) { return other.other_end <= span.first; }), {span.first, suffix});
+    after.insert(std::ranges::find_if(after, [&](const Wrap& other) { return other.other_end <= span.first; }),
+                 {span.first, suffix});
 }
 
 std::optional<Tokens::Macro> Tokens::library_macro(std::size_t number) const {
     const SourceManager& sources = preprocessor_.getSourceManager();
     const auto is_library = [&](SourceLocation where) {
         const SourceLocation spelled = sources.getSpellingLoc(where);
-        return where.isMacroID() && (sources.isInSystemHeader(spelled) || sources.isWrittenInBuiltinFile(spelled) || sources.isWrittenInScratchSpace(spelled));
+        return where.isMacroID() && (sources.isInSystemHeader(spelled) || sources.isWrittenInBuiltinFile(spelled) ||
+                                     sources.isWrittenInScratchSpace(spelled));
     };
     SourceLocation where = all_[number].getLocation();
     if (!is_library(where)) return std::nullopt;
@@ -75,12 +82,14 @@ std::string Tokens::gap_before(std::size_t number) const {
     const Token& previous = all_[number - 1];
     const SourceLocation here = sources.getExpansionLoc(token.getLocation());
     const SourceLocation before = sources.getExpansionLoc(previous.getLocation());
-    if (sources.getFileID(here) != sources.getFileID(before) || sources.getExpansionLineNumber(here) != sources.getExpansionLineNumber(before))
+    if (sources.getFileID(here) != sources.getFileID(before) ||
+        sources.getExpansionLineNumber(here) != sources.getExpansionLineNumber(before))
         return "\n" + std::string(std::min(sources.getExpansionColumnNumber(here) - 1, 60U), ' ');
     // Tokens that a macro has put side by side could join into one.
     const bool may_join = (token.getLocation().isMacroID() || previous.getLocation().isMacroID()) &&
                           !previous.isOneOf(tok::l_paren, tok::l_square, tok::r_paren, tok::coloncolon) &&
-                          !token.isOneOf(tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::comma, tok::semi, tok::coloncolon);
+                          !token.isOneOf(tok::l_paren, tok::r_paren, tok::l_square, tok::r_square, tok::comma,
+                                         tok::semi, tok::coloncolon);
     return token.hasLeadingSpace() || may_join ? " " : "";
 }
 
@@ -128,7 +137,8 @@ std::string Tokens::print(Span span) const {
         }
         if (piece.empty()) continue;
         const auto is_word = [](char letter) { return isAsciiIdentifierContinue(letter) || !isASCII(letter); };
-        if (gap.empty() && !all.empty() && is_word(all.back()) && (is_word(piece.front()) || piece.front() == ':')) gap = piece.front() == ':' && !is_replaced(i) ? "" : " ";
+        if (gap.empty() && !all.empty() && is_word(all.back()) && (is_word(piece.front()) || piece.front() == ':'))
+            gap = piece.front() == ':' && !is_replaced(i) ? "" : " ";
         all += (all.empty() ? "" : gap) + piece;
         gap.clear();
     }

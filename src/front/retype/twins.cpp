@@ -24,7 +24,9 @@ bool any_argument_of(const Decl* declaration, llvm::function_ref<bool(QualType)>
     for (; !isa<TranslationUnitDecl>(declaration); declaration = cast<Decl>(declaration->getDeclContext())) {
         const auto* function = dyn_cast<FunctionDecl>(declaration);
         const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration);
-        const TemplateArgumentList* list = function ? function->getTemplateSpecializationArgs() : record ? &record->getTemplateArgs() : nullptr;
+        const TemplateArgumentList* list = function ? function->getTemplateSpecializationArgs()
+                                           : record ? &record->getTemplateArgs()
+                                                    : nullptr;
         if (list && any_type_in(list->asArray(), holds)) return true;
     }
     return false;
@@ -34,10 +36,12 @@ bool any_argument_of(const Decl* declaration, llvm::function_ref<bool(QualType)>
 bool any_leaf_of(QualType given, llvm::function_ref<bool(const Type*)> holds) {
     const Type* type = given.getCanonicalType().getTypePtr();
     const auto within = [&](QualType part) { return any_leaf_of(part, holds); };
-    if (const auto* member = dyn_cast<MemberPointerType>(type); member && within(QualType(member->getClass(), 0))) return true;
+    if (const auto* member = dyn_cast<MemberPointerType>(type); member && within(QualType(member->getClass(), 0)))
+        return true;
     if (!type->getPointeeType().isNull()) return within(type->getPointeeType());
     if (const auto* array = dyn_cast<ArrayType>(type)) return within(array->getElementType());
-    if (const auto* function = dyn_cast<FunctionProtoType>(type)) return within(function->getReturnType()) || llvm::any_of(function->param_types(), within);
+    if (const auto* function = dyn_cast<FunctionProtoType>(type))
+        return within(function->getReturnType()) || llvm::any_of(function->param_types(), within);
     return holds(type);
 }
 
@@ -49,8 +53,11 @@ bool mentions_users_type(QualType type) {
 }
 
 bool is_exception(const CXXRecordDecl* record) {
-    return record && record->hasDefinition() && (is_standard(record, "exception") ||
-           llvm::any_of(record->getDefinition()->bases(), [](const CXXBaseSpecifier& base) { return is_exception(base.getType()->getAsCXXRecordDecl()); }));
+    return record && record->hasDefinition() &&
+           (is_standard(record, "exception") ||
+            llvm::any_of(record->getDefinition()->bases(), [](const CXXBaseSpecifier& base) {
+                return is_exception(base.getType()->getAsCXXRecordDecl());
+            }));
 }
 
 /// Whether it holds functions, of which no twin can be made at run time.
@@ -64,30 +71,37 @@ bool holds_functions(QualType type) {
 }  // namespace
 
 void cannot_tape(const ASTContext& context, SourceLocation where, const std::string& what) {
-    throw ir::Error(ir::ErrorCode::Unsupported, "the tape cannot take " + what, locate(context.getSourceManager(), where));
+    throw ir::Error(ir::ErrorCode::Unsupported, "the tape cannot take " + what,
+                    locate(context.getSourceManager(), where));
 }
 
 const Decl* pattern_of(const Decl* declaration) {
     const Decl* pattern = nullptr;
-    if (const auto* function = dyn_cast<FunctionDecl>(declaration)) pattern = function->getTemplateInstantiationPattern(false);
+    if (const auto* function = dyn_cast<FunctionDecl>(declaration))
+        pattern = function->getTemplateInstantiationPattern(false);
     if (const auto* variable = dyn_cast<VarDecl>(declaration)) pattern = variable->getTemplateInstantiationPattern();
     return (pattern ? pattern : declaration)->getCanonicalDecl();
 }
 
 const Decl* entity_of(const Decl* declaration) {
-    if (const auto* guide = dyn_cast<CXXDeductionGuideDecl>(declaration->getAsFunction() ? declaration->getAsFunction() : declaration))
+    if (const auto* guide =
+            dyn_cast<CXXDeductionGuideDecl>(declaration->getAsFunction() ? declaration->getAsFunction() : declaration))
         return entity_of(guide->getDeducedTemplate());
     if (const FunctionDecl* function = declaration->getAsFunction()) {
         const FunctionDecl* written = function->getTemplateInstantiationPattern();
         written = written ? written : function->getDefinition();
-        if (written && written->getFriendObjectKind() != Decl::FOK_None) return entity_of(cast<Decl>(written->getLexicalDeclContext()));
+        if (written && written->getFriendObjectKind() != Decl::FOK_None)
+            return entity_of(cast<Decl>(written->getLexicalDeclContext()));
     }
     const DeclContext* scope = declaration->getDeclContext();
     if (isa<EnumDecl>(scope) || !scope->getRedeclContext()->isFileContext()) return entity_of(cast<Decl>(scope));
     const Decl* primary = declaration->getDescribedTemplate();
-    if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration)) primary = record->getSpecializedTemplate();
-    if (const auto* variable = dyn_cast<VarTemplateSpecializationDecl>(declaration)) primary = variable->getSpecializedTemplate();
-    if (const auto* function = dyn_cast<FunctionDecl>(declaration); function && function->getPrimaryTemplate()) primary = function->getPrimaryTemplate();
+    if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
+        primary = record->getSpecializedTemplate();
+    if (const auto* variable = dyn_cast<VarTemplateSpecializationDecl>(declaration))
+        primary = variable->getSpecializedTemplate();
+    if (const auto* function = dyn_cast<FunctionDecl>(declaration); function && function->getPrimaryTemplate())
+        primary = function->getPrimaryTemplate();
     return (primary ? primary : declaration)->getCanonicalDecl();
 }
 
@@ -95,15 +109,18 @@ bool keeps_builtins(const NamedDecl* declaration) {
     if (!is_from_library(declaration) || !declaration->getIdentifier()) return false;
     StringRef name = declaration->getName();
     const bool is_variable = name.consume_back("_v");
-    return name.ends_with("_distribution") || (is_variable && !name.starts_with("is_") && qualified_name(declaration).starts_with("std::numbers::")) ||
-           llvm::is_contained({"duration", "duration_cast", "generate_canonical", "is_floating_point", "is_arithmetic", "is_scalar",
-                               "is_fundamental", "is_signed", "is_class", "is_compound", "floating_point"}, name);
+    return name.ends_with("_distribution") ||
+           (is_variable && !name.starts_with("is_") && qualified_name(declaration).starts_with("std::numbers::")) ||
+           llvm::is_contained({"duration", "duration_cast", "generate_canonical", "is_floating_point", "is_arithmetic",
+                               "is_scalar", "is_fundamental", "is_signed", "is_class", "is_compound", "floating_point"},
+                              name);
 }
 
 bool mentions_original(const Twins& twins, QualType type) {
     return any_leaf_of(type, [&](const Type* leaf) {
         const TagDecl* tag = leaf->getAsTagDecl();
-        return tag && ((!is_from_library(tag) && !twins.has_twin(tag)) || any_argument_of(tag, [&](QualType argument) { return mentions_original(twins, argument); }));
+        return tag && ((!is_from_library(tag) && !twins.has_twin(tag)) ||
+                       any_argument_of(tag, [&](QualType argument) { return mentions_original(twins, argument); }));
     });
 }
 
@@ -129,8 +146,10 @@ public:
             add(dyn_cast<Decl>(function->getDeclContext()));
             for (const FunctionDecl* each : function->redecls()) TraverseDecl(const_cast<FunctionDecl*>(each));
             // A part of a template that no instance has still names things.
-            if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern(); pattern && !is_from_library(function))
-                if (const TypeSourceInfo* written = pattern->getTypeSourceInfo()) TraverseTypeLoc(written->getTypeLoc());
+            if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
+                pattern && !is_from_library(function))
+                if (const TypeSourceInfo* written = pattern->getTypeSourceInfo())
+                    TraverseTypeLoc(written->getTypeLoc());
         } else if (const auto* record = dyn_cast<CXXRecordDecl>(declaration)) {
             if (record->hasDefinition()) collect_class(record->getDefinition());
         } else {
@@ -150,7 +169,9 @@ public:
     }
     bool VisitMemberExpr(MemberExpr* access) { return add(access->getMemberDecl()); }
     bool VisitCXXConstructExpr(CXXConstructExpr* construction) { return add(construction->getConstructor()); }
-    bool VisitCXXInheritedCtorInitExpr(CXXInheritedCtorInitExpr* construction) { return add(construction->getConstructor()); }
+    bool VisitCXXInheritedCtorInitExpr(CXXInheritedCtorInitExpr* construction) {
+        return add(construction->getConstructor());
+    }
     bool VisitCallExpr(CallExpr* call) {
         callees_.insert(call->getCallee()->IgnoreParenImpCasts());
         return true;
@@ -165,7 +186,8 @@ public:
         return true;
     }
     bool VisitCXXThrowExpr(CXXThrowExpr* thrown) {
-        if (const TagDecl* tag = thrown->getSubExpr() ? thrown->getSubExpr()->getType()->getAsTagDecl() : nullptr) twins_.thrown_.insert(entity_of(tag));
+        if (const TagDecl* tag = thrown->getSubExpr() ? thrown->getSubExpr()->getType()->getAsTagDecl() : nullptr)
+            twins_.thrown_.insert(entity_of(tag));
         return true;
     }
 
@@ -181,8 +203,10 @@ private:
             // These run without being named.
             const auto* method = dyn_cast<CXXMethodDecl>(member);
             const auto* constructor = dyn_cast<CXXConstructorDecl>(member);
-            if (method && (method->isVirtual() || isa<CXXDestructorDecl>(method) || method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator() ||
-                           (constructor && (constructor->isCopyOrMoveConstructor() || constructor->isDefaultConstructor()))) &&
+            if (method &&
+                (method->isVirtual() || isa<CXXDestructorDecl>(method) || method->isCopyAssignmentOperator() ||
+                 method->isMoveAssignmentOperator() ||
+                 (constructor && (constructor->isCopyOrMoveConstructor() || constructor->isDefaultConstructor()))) &&
                 (method->isDefined() || method->isVirtual()))
                 add(method);
         }
@@ -194,11 +218,15 @@ private:
     }
 
     bool add(const Decl* declaration) {
-        if (!declaration || !isa<FunctionDecl, TagDecl, TypedefNameDecl, TypeAliasTemplateDecl, VarDecl, EnumConstantDecl>(declaration)) return true;
+        if (!declaration ||
+            !isa<FunctionDecl, TagDecl, TypedefNameDecl, TypeAliasTemplateDecl, VarDecl, EnumConstantDecl>(declaration))
+            return true;
         if (isa<EnumConstantDecl>(declaration)) return add(cast<Decl>(declaration->getDeclContext()));
         if (const auto* variable = dyn_cast<VarDecl>(declaration); variable && !is_global(variable)) return true;
         // A library can call the user's code only through its template arguments.
-        if (is_from_library(declaration) && !(isa<FunctionDecl, CXXRecordDecl>(declaration) && any_argument_of(declaration, mentions_users_type))) return true;
+        if (is_from_library(declaration) &&
+            !(isa<FunctionDecl, CXXRecordDecl>(declaration) && any_argument_of(declaration, mentions_users_type)))
+            return true;
         found.insert(declaration->getCanonicalDecl());
         return true;
     }
@@ -231,10 +259,13 @@ void Twins::explore(const Decl* declaration) {
 
 bool Twins::is_visible(const Decl* declaration) const {
     const SourceManager& sources = context.getSourceManager();
-    const auto is_in_header = [&](const Decl* each) { return !is_source_file(sources.getFilename(sources.getExpansionLoc(each->getLocation())).str()); };
+    const auto is_in_header = [&](const Decl* each) {
+        return !is_source_file(sources.getFilename(sources.getExpansionLoc(each->getLocation())).str());
+    };
     const Decl* entity = entity_of(declaration);
     const auto* tag = dyn_cast<TagDecl>(entity);
-    return !is_separate_ || (tag && tag->getDefinition() ? is_in_header(tag->getDefinition()) : llvm::any_of(entity->redecls(), is_in_header));
+    return !is_separate_ || (tag && tag->getDefinition() ? is_in_header(tag->getDefinition())
+                                                         : llvm::any_of(entity->redecls(), is_in_header));
 }
 
 bool Twins::is_retyped(QualType type) const {
@@ -242,7 +273,8 @@ bool Twins::is_retyped(QualType type) const {
         const TagDecl* tag = leaf->getAsTagDecl();
         if (!tag) return leaf->isFloatingType();
         if (!is_from_library(tag)) return has_twin(tag);
-        return !keeps_builtins(cast<NamedDecl>(entity_of(tag))) && any_argument_of(tag, [&](QualType argument) { return is_retyped(argument); });
+        return !keeps_builtins(cast<NamedDecl>(entity_of(tag))) &&
+               any_argument_of(tag, [&](QualType argument) { return is_retyped(argument); });
     });
 }
 
@@ -252,8 +284,10 @@ bool Twins::needs_twin(const FunctionDecl* function) const {
     if (!function->isDefined() && !is_virtual) return false;
     // A number that comes from nothing retyped is passive, unless the function's type has to match another's.
     const QualType result = function->getReturnType();
-    return (is_retyped(result) && (!result->isRealFloatingType() || is_virtual || pointed_to_.contains(function))) || has_state(function) ||
-           llvm::any_of(function->parameters(), [&](const ParmVarDecl* parameter) { return is_retyped(parameter->getType()); }) ||
+    return (is_retyped(result) && (!result->isRealFloatingType() || is_virtual || pointed_to_.contains(function))) ||
+           has_state(function) ||
+           llvm::any_of(function->parameters(),
+                        [&](const ParmVarDecl* parameter) { return is_retyped(parameter->getType()); }) ||
            any_argument_of(function, [&](QualType argument) { return is_retyped(argument); });
 }
 
@@ -265,20 +299,23 @@ bool Twins::needs_twin(const Decl* declaration) const {
     if (!is_visible(declaration)) return !variable || is_constant(variable);
     if (thrown_.contains(entity) || is_exception(dyn_cast<CXXRecordDecl>(entity))) return false;
     if (const auto* function = dyn_cast<FunctionDecl>(declaration)) return needs_twin(function);
-    if (const auto* alias = dyn_cast<TypeAliasTemplateDecl>(declaration)) return alias->getDeclContext()->isFileContext();
+    if (const auto* alias = dyn_cast<TypeAliasTemplateDecl>(declaration))
+        return alias->getDeclContext()->isFileContext();
     if (const auto* alias = dyn_cast<TypedefNameDecl>(declaration)) return is_retyped(alias->getUnderlyingType());
     if (variable) {
         if (variable->isStaticDataMember() || !is_constant(variable) || !is_retyped(variable->getType())) return false;
         // Initialising the twin of any other constant could repeat an effect.
         const VarDecl* defined = variable->getInitializingDeclaration();
-        return isa<VarTemplateSpecializationDecl>(variable) || (defined && !variable->getType()->isRealFloatingType() &&
-               (defined->hasConstantInitialization() || holds_functions(variable->getType())));
+        return isa<VarTemplateSpecializationDecl>(variable) ||
+               (defined && !variable->getType()->isRealFloatingType() &&
+                (defined->hasConstantInitialization() || holds_functions(variable->getType())));
     }
-const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+    const auto* record = dyn_cast<CXXRecordDecl>(declaration);
     record = record ? record->getDefinition() : nullptr;
-    return record && (llvm::any_of(record->fields(), [&](const FieldDecl* field) { return is_retyped(field->getType()); }) ||
-                      llvm::any_of(record->bases(), [&](const CXXBaseSpecifier& base) { return is_retyped(base.getType()); }) ||
-                      any_argument_of(record, [&](QualType argument) { return is_retyped(argument); }));
+    return record &&
+           (llvm::any_of(record->fields(), [&](const FieldDecl* field) { return is_retyped(field->getType()); }) ||
+            llvm::any_of(record->bases(), [&](const CXXBaseSpecifier& base) { return is_retyped(base.getType()); }) ||
+            any_argument_of(record, [&](QualType argument) { return is_retyped(argument); }));
 }
 
 void Twins::settle() {
@@ -287,13 +324,16 @@ void Twins::settle() {
         for (const auto& [declaration, used] : uses_) {
             const auto* variable = dyn_cast<VarDecl>(declaration);
             if (variable ? !is_constant(variable) && is_retyped(variable->getType())
-                         : isa<FunctionDecl>(declaration) && llvm::any_of(used, [&](const Decl* each) { return stateful_.contains(each); }))
+                         : isa<FunctionDecl>(declaration) &&
+                               llvm::any_of(used, [&](const Decl* each) { return stateful_.contains(each); }))
                 stateful_.insert(declaration);
             if (!has_twin(declaration) && needs_twin(declaration)) twins_.insert(entity_of(declaration));
             // The caller could pass the original of a twin as one of its bases.
-            if (const auto* record = dyn_cast<CXXRecordDecl>(declaration); record && record->hasDefinition() && has_twin(record) && !record->getParentFunctionOrMethod())
+            if (const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+                record && record->hasDefinition() && has_twin(record) && !record->getParentFunctionOrMethod())
                 for (const CXXBaseSpecifier& base : record->getDefinition()->bases())
-                    if (const CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl(); parent && parent->isPolymorphic() && !is_from_library(parent))
+                    if (const CXXRecordDecl* parent = base.getType()->getAsCXXRecordDecl();
+                        parent && parent->isPolymorphic() && !is_from_library(parent))
                         twins_.insert(entity_of(parent));
         }
     }
@@ -302,7 +342,8 @@ void Twins::settle() {
 const FunctionDecl* Twins::unseen_function() const {
     for (const auto& entry : uses_)
         if (const auto* function = dyn_cast<FunctionDecl>(entry.first);
-            function && !is_from_library(function) && !function->isDefined() && function->isUserProvided() && !function->isPureVirtual() && !function->isTemplateInstantiation())
+            function && !is_from_library(function) && !function->isDefined() && function->isUserProvided() &&
+            !function->isPureVirtual() && !function->isTemplateInstantiation())
             return function;
     return nullptr;
 }

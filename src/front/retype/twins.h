@@ -45,8 +45,8 @@ public:
 
     /// All that retyped code refers to, with each instance of a template.
     llvm::SetVector<const clang::Decl*> needed() const;
-    
-clang::ASTContext& context;
+
+    clang::ASTContext& context;
 
 private:
     class Collector;

@@ -30,7 +30,8 @@ void Votes::settle() {
     for (const auto& [place, wishes] : wishes_) {
         const std::pair<std::string, std::string>* chosen = nullptr;
         for (const auto& [text, wish] : wishes.all) {
-            const bool is_unanimous = wishes.all.size() == 1 && std::ranges::includes(wish.instances, seen_[place.first]);
+            const bool is_unanimous =
+                wishes.all.size() == 1 && std::ranges::includes(wish.instances, seen_[place.first]);
             if (wish.kind == Kind::Strict && !is_unanimous)
                 copy_.refuse(wishes.where, "a template whose instances need different changes here");
             if (is_unanimous || (wish.kind == Kind::Generic && !chosen)) chosen = &text;

@@ -30,23 +30,29 @@ int nesting_of(QualType type, int limit = 8) {
 
 class WrapperWriter {
 public:
-    WrapperWriter(const Copy& copy, const Signature& signature) : copy_(copy), entry_(*signature.entry), is_vjp_(signature.is_vjp) {
+    WrapperWriter(const Copy& copy, const Signature& signature)
+        : copy_(copy), entry_(*signature.entry), is_vjp_(signature.is_vjp) {
         const auto* method = dyn_cast<CXXMethodDecl>(copy.entry);
-        if (entry_.is_method) types_.push_back(copy.context.getLValueReferenceType(method->getFunctionObjectParameterType()));
+        if (entry_.is_method)
+            types_.push_back(copy.context.getLValueReferenceType(method->getFunctionObjectParameterType()));
         for (const ParmVarDecl* parameter : copy.entry->parameters()) types_.push_back(parameter->getType());
         next_added_ = types_.size();
         call_ = fresh("call");
     }
 
     std::string write() {
-        const char* access = !copy_.boundary.is_written ? "Reads" : copy_.boundary.pointees.empty() ? "Writes" : "WritesWithRegions";
+        const char* access = !copy_.boundary.is_written        ? "Reads"
+                             : copy_.boundary.pointees.empty() ? "Writes"
+                                                               : "WritesWithRegions";
         std::string text = line("adjoin::retyped::Call " + call_ + "(adjoin::retyped::Access::" + access + ")");
         for (const VarDecl* global : copy_.boundary.globals) {
-            const QualType type = copy_.context.getUnqualifiedArrayType(global->getMostRecentDecl()->getType().getNonReferenceType());
-            twins_.emplace_back(nesting_of(type), line(call_ + ".global<" + copy_.twin_spelling(type) + ">(" + copy_.original_name(global) + ")"));
+            const QualType type =
+                copy_.context.getUnqualifiedArrayType(global->getMostRecentDecl()->getType().getNonReferenceType());
+            twins_.emplace(nesting_of(type), line(call_ + ".global<" + copy_.twin_spelling(type) + ">(" +
+                                                  copy_.original_name(global) + ")"));
         }
         for (std::size_t i = 0; i < types_.size(); ++i) add_parameter(i);
-        std::ranges::stable_sort(twins_, std::greater(), &std::pair<int, std::string>::first);
+
         for (const auto& twin : twins_) text += twin.second;
         return "{\n" + text + marks_ + run() + "}\n";
     }
@@ -55,7 +61,9 @@ private:
     static std::string line(const std::string& statement) { return "    " + statement + ";\n"; }
 
     std::string fresh(std::string name) const {
-        while (std::ranges::count(entry_.parameters, name, &ir::Parameter::name) > 0 || entry_.surroundings.taken_names.contains(name)) name += "0";
+        while (std::ranges::count(entry_.parameters, name, &ir::Parameter::name) > 0 ||
+               entry_.surroundings.taken_names.contains(name))
+            name += "0";
         return name;
     }
 
@@ -70,7 +78,8 @@ private:
         arguments_.push_back(is_moved ? "std::move(" + passed + ")" : passed);
         const bool is_pointer = type->isPointerType();
         if (!copy_.is_retyped(type)) {
-            if ((type->isReferenceType() || (is_pointer && !type->isFunctionPointerType())) && (!copy_.boundary.classes.empty() || copy_.boundary.is_written))
+            if ((type->isReferenceType() || (is_pointer && !type->isFunctionPointerType())) &&
+                (!copy_.boundary.classes.empty() || copy_.boundary.is_written))
                 marks_ += line(call_ + ".keep_apart(" + (is_pointer ? "" : "&") + parameter.name + ")");
             return;
         }
@@ -79,30 +88,40 @@ private:
         for (const ir::Part& part : entry_.parts) {
             if (part.parameter != number) continue;
             std::string place = is_pointer ? "(*" + twin + ")" : twin;
-            for (const std::size_t field : part.path) place = "adjoin::retyped::part<" + std::to_string(field) + ">(" + place + ")";
+            for (const std::size_t field : part.path)
+                place = "adjoin::retyped::part<" + std::to_string(field) + ">(" + place + ")";
             const std::string own = entry_.parameters[next_added_++].name;
             marks_ += line(call_ + ".mark(" + place + ", " + own + ")");
             provenance = ", &" + own;
         }
-        const QualType target = copy_.context.getUnqualifiedArrayType(type->isReferenceType() || (is_pointer && !copy_.is_fat(type)) ? type->getPointeeType() : type);
+        const QualType target = copy_.context.getUnqualifiedArrayType(
+            type->isReferenceType() || (is_pointer && !copy_.is_fat(type)) ? type->getPointeeType() : type);
         const bool is_view = is_standard(type.getNonReferenceType()->getAsCXXRecordDecl(), "span");
         const bool is_object = type->isReferenceType() && !is_view;
         const std::string spelled = "<" + copy_.twin_spelling(target) + ">(";
-        const std::string made = is_object                           ? "auto& " + twin + " = " + call_ + ".object" + spelled + parameter.name + provenance
-                                 : is_pointer && !copy_.is_fat(type) ? "auto* " + twin + " = " + call_ + ".object_at" + spelled + parameter.name + provenance
-                                                                     : "auto " + twin + " = " + call_ + ".make" + spelled + "std::as_const(" + parameter.name + ")";
-        twins_.emplace_back(nesting_of(type), line(made + ")"));
+        const std::string made =
+            is_object ? "auto& " + twin + " = " + call_ + ".object" + spelled + parameter.name + provenance
+            : is_pointer && !copy_.is_fat(type)
+                ? "auto* " + twin + " = " + call_ + ".object_at" + spelled + parameter.name + provenance
+                : "auto " + twin + " = " + call_ + ".make" + spelled + "std::as_const(" + parameter.name + ")";
+        twins_.emplace(nesting_of(type), line(made + ")"));
         // Overloads and the object's own constness decide as they did.
-        if (is_object && copy_.context.getBaseElementType(type->getPointeeType()).isConstQualified()) arguments_.back() = "std::as_const(" + twin + ")";
+        if (is_object && copy_.context.getBaseElementType(type->getPointeeType()).isConstQualified())
+            arguments_.back() = "std::as_const(" + twin + ")";
         if (adjoint.empty()) return;
         const std::string role = is_output ? ", adjoin::retyped::Role::Output" : "";
-        marks_ += line(call_ + (is_view ? ".mark_view(" : is_object ? ".mark_object(" : ".mark(") + twin + ", " + adjoint + role + ")");
+        marks_ += line(call_ +
+                       (is_view     ? ".mark_view("
+                        : is_object ? ".mark_object("
+                                    : ".mark(") +
+                       twin + ", " + adjoint + role + ")");
     }
 
     std::string run() const {
         const std::string list = llvm::join(llvm::drop_begin(arguments_, entry_.is_method ? 1 : 0), ", ");
         const std::string name = copy_.twin_name(copy_.entry);
-        const std::string owner = entry_.is_method ? copy_.twin_name(cast<CXXMethodDecl>(copy_.entry)->getParent()) : "";
+        const std::string owner =
+            entry_.is_method ? copy_.twin_name(cast<CXXMethodDecl>(copy_.entry)->getParent()) : "";
         const std::string callee = entry_.is_method ? arguments_.front() + "." + name.substr(owner.size() + 2) : name;
         const std::string running = call_ + ".run([&] { return " + callee + "(" + list + "); })";
         const QualType type = copy_.entry->getReturnType();
@@ -112,7 +131,9 @@ private:
         if (copy_.is_retyped(type) && (!is_vjp_ || next_added_ < entry_.parameters.size()))
             text += line(call_ + ".seed(" + result + ", " + (is_vjp_ ? entry_.parameters.back().name : "1.0") + ")");
         text += line(call_ + ".finish()");
-        return text + line("return " + (copy_.is_retyped(type) ? call_ + ".result<" + entry_.result_spelling + ">(" + result + ")" : result));
+        return text + line("return " + (copy_.is_retyped(type)
+                                            ? call_ + ".result<" + entry_.result_spelling + ">(" + result + ")"
+                                            : result));
     }
 
     const Copy& copy_;
@@ -122,12 +143,14 @@ private:
     std::size_t next_added_ = 0;
     std::string call_, marks_;
     /// The statements that make twins, each with the nesting of its type.
-    std::vector<std::pair<int, std::string>> twins_;
+    std::multimap<int, std::string, std::greater<>> twins_;
     std::vector<std::string> arguments_;
 };
 
 }  // namespace
 
-std::string write_wrapper(const Copy& copy, const Signature& signature) { return WrapperWriter(copy, signature).write(); }
+std::string write_wrapper(const Copy& copy, const Signature& signature) {
+    return WrapperWriter(copy, signature).write();
+}
 
 }  // namespace adjoin::front::retype
