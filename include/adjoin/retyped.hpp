@@ -4,5 +4,6 @@
 #include <cassert>
 #include <cstddef>
 
+#include "retyped/distributions.hpp"
 #include "retyped/elements.hpp"
 #include "retyped/kernel.hpp"

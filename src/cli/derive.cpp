@@ -77,13 +77,7 @@ void put_on_tape(const front::Source& source, const Options& options, std::vecto
         job.compile = [&](const front::retype::Kernel& kernel) {
             return compile_kernel(source, goal, kernel, derivatives);
         };
-    job.compiles_whole = [&] {
-        try {
-            return !derivatives.refusal && run_pipeline(source, goal, "simplify");
-        } catch (const Error&) {
-            return false;
-        }
-    };
+    job.compiles_whole = [&] { return !derivatives.refusal && compiles_all(source, goal); };
     const front::retype::Result result = front::retype::retype(job, source.identity());
     taped.front()->entry.preamble = result.twins;
     for (std::size_t i = 0; i < taped.size(); ++i) taped[i]->entry.body = result.bodies[i];

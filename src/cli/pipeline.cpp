@@ -109,6 +109,16 @@ std::vector<std::string> pass_names() {
     return names;
 }
 
+bool compiles_all(const front::Source& source, const Goal& goal) {
+    ir::Module module;
+    try {
+        run_passes({source, goal, module, {}}, "simplify");
+        return true;
+    } catch (const ir::Error&) {
+        return false;
+    }
+}
+
 /// Note [Passing a helper through]
 /// A helper that cannot be compiled may not need to be: if no derivative goes through it, generated code can call the
 /// user's own. So after a refusal, the helpers around it are tried that way, from the inside out.

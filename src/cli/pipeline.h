@@ -16,4 +16,7 @@ std::vector<std::string> pass_names();
 /// Runs the passes up to and including `last`, and verifies the module after each.
 std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, const Goal& goal, const std::string& last);
 
+/// Whether all that the function reaches is compiled, with no helper left as it is.
+bool compiles_all(const front::Source& source, const Goal& goal);
+
 }  // namespace adjoin::cli

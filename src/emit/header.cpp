@@ -29,7 +29,8 @@ std::string signature_of(const Entry& entry, bool as_c = false) {
 
 std::string write_module(const Module& module, const std::string& linkage) {
     if (!module.entry.body.empty())
-        return wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body + "\n";
+        return "ADJOIN_BEGIN_RETYPED\n" + wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body +
+               "ADJOIN_END_RETYPED\n\n";
     Declarations declarations(module);
     std::string prototypes;
     std::string helpers;

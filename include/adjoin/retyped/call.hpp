@@ -139,9 +139,9 @@ public:
         inputs_.deliver();
     }
 
+    /// `original` is any object of the type, so that no constructor of the user's has to run.
     template <class Original, class T>
-    Original result(T& twin) {
-        Original original{};
+    Original result(T& twin, Original original = {}) {
         Writer writer = {{}, *this};
         walk(twin, original, writer);
         return original;

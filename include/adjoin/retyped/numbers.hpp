@@ -129,7 +129,8 @@ ADJOIN_BINARY_FUNCTIONS(ADJOIN_BINARY)
     ADJOIN_IGNORE("-Wnon-template-friend") ADJOIN_IGNORE("-Winvalid-offsetof") ADJOIN_IGNORE("-Wparentheses") \
     ADJOIN_IGNORE("-Wrange-loop-construct") ADJOIN_IGNORE("-Wvla") ADJOIN_IGNORE("-Wswitch") \
     ADJOIN_IGNORE("-Wreturn-type") ADJOIN_IGNORE("-Wdeprecated-copy") ADJOIN_IGNORE("-Wignored-qualifiers") \
-    ADJOIN_IGNORE("-Wtype-limits") ADJOIN_IGNORE("-Wempty-body") ADJOIN_IGNORE("-Wuninitialized")
+    ADJOIN_IGNORE("-Wtype-limits") ADJOIN_IGNORE("-Wempty-body") ADJOIN_IGNORE("-Wuninitialized") \
+    ADJOIN_IGNORE("-Wsubobject-linkage")
 #define ADJOIN_END_RETYPED _Pragma("GCC diagnostic pop")
 #else
 #define ADJOIN_BEGIN_RETYPED

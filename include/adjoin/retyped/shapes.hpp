@@ -39,7 +39,11 @@ std::tuple<T...> parts(T&&... each) {
 
 template <std::size_t number, class Twin>
 auto& part(Twin& twin) {
-    return std::get<number>(const_cast<std::remove_cv_t<Twin>&>(twin).adjoin_parts());
+    auto all = const_cast<std::remove_cv_t<Twin>&>(twin).adjoin_parts();
+    if constexpr (std::is_reference_v<std::tuple_element_t<number, decltype(all)>>)
+        return std::get<number>(all);
+    else
+        return *std::get<number>(all);
 }
 
 /// Generated code specialises these for the classes of the caller's objects. `Parts` has `of(object)`, in the order of

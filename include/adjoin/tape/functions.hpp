@@ -5,6 +5,10 @@
 #include <type_traits>
 #include <utility>
 
+#if __cplusplus >= 202002L && __has_include(<compare>)
+#include <compare>
+#endif
+
 #include "operations.hpp"
 
 namespace adjoin::active {
@@ -52,6 +56,17 @@ ADJOIN_TESTS(ADJOIN_TEST)
 #undef ADJOIN_BINARY_FUNCTION
 #undef ADJOIN_COMPARISON
 #undef ADJOIN_TEST
+
+#ifdef __cpp_lib_three_way_comparison
+template <class A, class B, IfActive<A, B> = 0>
+std::partial_ordering operator<=>(const A& a, const B& b) {
+    using Order = std::partial_ordering;
+    return operator<(a, b)    ? Order::less
+           : operator>(a, b)  ? Order::greater
+           : operator==(a, b) ? Order::equivalent
+                              : Order::unordered;
+}
+#endif
 
 /// `condition ? a : b` within one statement. Both are evaluated.
 template <class A, class B, IfActive<A, B> = 0>

@@ -125,6 +125,7 @@ private:
         const auto is_among = [&](std::initializer_list<StringRef> names) {
             return llvm::any_of(names, [&](StringRef name) { return is_standard(record, name); });
         };
+        if (is_smooth_distribution(record)) return;
         const std::vector<QualType> arguments = type_arguments(record);
         if (is_among({"unique_ptr", "shared_ptr", "span"}) && !arguments[0]->isArrayType())
             return add_target(arguments[0]);

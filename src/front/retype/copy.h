@@ -105,6 +105,9 @@ std::string write_wrapper(const Copy& copy, const Signature& signature);
 /// Adds a type's classes to the boundary. Throws if no twin of it can be made at run time.
 void add_to_boundary(Copy& copy, clang::QualType type, clang::SourceLocation where);
 
+/// The name that the twin of a class has in its scope, even if the class has none.
+std::string class_name(const clang::TagDecl* tag);
+
 Sort sort_of(const Copy& copy, const clang::Expr* expression);
 /// The name of the function of <cmath> that the runtime has for a declaration; empty if there is none.
 std::string math_name(const clang::FunctionDecl* function);

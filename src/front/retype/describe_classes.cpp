@@ -21,11 +21,8 @@ std::string written_text(const Copy& copy, const CXXBaseSpecifier& base) {
 void add_members(Copy& copy, const CXXRecordDecl* record, const CXXRecordDecl* pattern) {
     const auto braces = copy.tokens.of(pattern->getBraceRange());
     if (!braces) copy.refuse(record->getLocation(), "this class of the caller's");
-    std::string name = pattern->getNameAsString();
-    if (const TypedefNameDecl* alias = pattern->getTypedefNameForAnonDecl()) {
-        name = alias->getNameAsString();
-        copy.tokens.replace(braces->first, name + " {");
-    }
+    const std::string name = class_name(pattern);
+    if (!pattern->getIdentifier()) copy.tokens.replace(braces->first, name + " {");
     const bool is_aggregate = record->isAggregate();
     std::vector<std::string> parts;
     std::vector<std::string> values;

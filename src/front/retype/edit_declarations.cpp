@@ -65,8 +65,11 @@ public:
     }
 
     bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
-        if (const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl();
-            named && keeps_builtins(named))
+        const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl();
+        const auto opening = named && written.getNumArgs() == 0 ? tokens_.at(written.getLAngleLoc()) : std::nullopt;
+        if (opening && is_smooth_distribution(named))
+            tokens_.replace(*opening, "<" + copy_.numbers.at(BuiltinType::Double));
+        if (named && keeps_builtins(named))
             for (unsigned i = 0; i < written.getNumArgs(); ++i) keep_argument(written.getArgLoc(i));
         return true;
     }

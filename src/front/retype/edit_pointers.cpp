@@ -185,7 +185,12 @@ private:
 void edit_pointers(Copy& copy) {
     StarFinder finder(copy);
     for (Decl* declaration : copied_declarations(copy)) finder.TraverseDecl(declaration);
-    for_each_definition(copy, [&](Decl* definition) { finder.TraverseDecl(definition); });
+    for_each_definition(copy, [&](Decl* definition) {
+        const auto* record = dyn_cast<CXXRecordDecl>(definition);
+        if (!record) return void(finder.TraverseDecl(definition));
+        for (Decl* member : record->decls())
+            if (isa<FieldDecl, TypedefNameDecl>(member)) finder.TraverseDecl(member);
+    });
     std::map<std::size_t, std::vector<Star>> by_base;
     for (const auto& [place, star] : finder.stars)
         if (star.is_fat && !copy.tokens.is_replaced(place)) by_base[star.base].push_back(star);

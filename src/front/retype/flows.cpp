@@ -141,11 +141,15 @@ void find_plain_variables(Copy& copy, const FlowFinder& finder) {
 void seed_dependent(Copy& copy) {
     const ir::Entry& entry = *copy.job.signatures.front().entry;
     const std::size_t first = entry.is_method ? 1 : 0;
-    for (std::size_t i = 0; i < copy.entry->getNumParams(); ++i)
-        if (entry.parameters[first + i].is_wrt) copy.dependent.insert(copy.entry->getParamDecl(i));
-    if (entry.is_method && entry.parameters.front().is_wrt)
-        for (const FieldDecl* field : cast<CXXMethodDecl>(copy.entry)->getParent()->fields())
-            if (copy.is_retyped(field->getType())) copy.dependent.insert(field);
+    const auto add_fields = [&](const RecordDecl* record) {
+        if (record) copy.dependent.insert(record->field_begin(), record->field_end());
+    };
+    for (std::size_t i = 0; i < copy.entry->getNumParams(); ++i) {
+        if (!entry.parameters[first + i].is_wrt) continue;
+        copy.dependent.insert(copy.entry->getParamDecl(i));
+        add_fields(copy.entry->getParamDecl(i)->getType().getNonReferenceType()->getAsRecordDecl());
+    }
+    if (entry.is_method && entry.parameters.front().is_wrt) add_fields(cast<CXXMethodDecl>(copy.entry)->getParent());
 }
 
 }  // namespace
@@ -157,6 +161,8 @@ bool mentions(const Stmt* statement, const std::set<const Decl*>& declarations, 
     // No derivative passes through a whole number.
     if (!or_size && expression && expression->isPRValue() && expression->getType()->isIntegerType()) return false;
     const Decl* named = expression && isa<DeclRefExpr, MemberExpr>(expression) ? assigned_by(expression) : nullptr;
+    // An object may have a derivative in only some of its fields.
+    if (isa<MemberExpr>(statement) && expression->getType()->isRealFloatingType()) return declarations.contains(named);
     return declarations.contains(named) || llvm::any_of(statement->children(), [&](const Stmt* child) {
                return mentions(child, declarations, or_size);
            });

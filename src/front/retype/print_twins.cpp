@@ -63,15 +63,15 @@ private:
         if (!isa<NamedDecl>(declaration) || !entities_.contains(entity_of(declaration))) return false;
         if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
             return record->isExplicitSpecialization();
+        if (const auto* variable = dyn_cast<VarTemplateSpecializationDecl>(declaration))
+            return variable->isExplicitSpecialization();
         if (const FunctionDecl* function = declaration->getAsFunction();
             function && !isa<CXXDeductionGuideDecl>(function))
             return copy_.needed_patterns.contains(function->getCanonicalDecl()) ||
                    (isa<FunctionTemplateDecl>(declaration) && !function->isCXXClassMember() &&
                     !function->doesThisDeclarationHaveABody());
         const auto* variable = dyn_cast<VarDecl>(declaration);
-        return !variable || (is_constant(variable) &&
-                             (copy_.needed_patterns.contains(variable->getCanonicalDecl()) ||
-                              isa<VarTemplateSpecializationDecl>(variable)) &&
+        return !variable || (is_constant(variable) && copy_.needed_patterns.contains(variable->getCanonicalDecl()) &&
                              !(variable->isStaticDataMember() && !variable->hasInit() &&
                                variable->getCanonicalDecl()->isConstexpr()));
     }

@@ -58,8 +58,11 @@ public:
         else if (!is_from_library(declaration))
             path.insert(0, is_twin_ && copy_.twins.has_twin(declaration) ? "::" + copy_.space + "::" : "::");
         const auto* tag = dyn_cast<TagDecl>(declaration);
-        path += (tag && tag->getTypedefNameForAnonDecl() ? tag->getTypedefNameForAnonDecl() : declaration)
-                    ->getNameAsString();
+        const auto* holder =
+            tag && !tag->hasNameForLinkage() ? dyn_cast_or_null<DeclaratorDecl>(tag->getNextDeclInContext()) : nullptr;
+        if (holder && !(is_twin_ && copy_.twins.has_twin(tag)))
+            return "std::remove_cv_t<std::remove_all_extents_t<decltype(" + name(holder) + ")>>";
+        path += tag ? class_name(tag) : declaration->getNameAsString();
         if (const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration))
             path += "<" + arguments(record->getTemplateArgs().asArray()) + ">";
         return path;
@@ -100,6 +103,12 @@ std::string with_arguments(const Speller& speller, const NamedDecl* declaration)
 }
 
 }  // namespace
+
+std::string class_name(const TagDecl* tag) {
+    if (const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl()) return alias->getNameAsString();
+    const auto* holder = dyn_cast_or_null<DeclaratorDecl>(tag->getNextDeclInContext());
+    return tag->getIdentifier() || !holder ? tag->getNameAsString() : "adjoin_type_of_" + holder->getNameAsString();
+}
 
 std::string Copy::twin_spelling(QualType type) const { return Speller(*this, true).type(type); }
 std::string Copy::original_spelling(QualType type) const { return Speller(*this, false).type(type); }

@@ -136,9 +136,12 @@ std::string Tokens::print(Span span) const {
                 for (const Wrap& suffix : suffixes_.at(i)) piece += suffix.text;
         }
         if (piece.empty()) continue;
+        if (gap == " " && piece.starts_with("> ")) gap.clear();
         const auto is_word = [](char letter) { return isAsciiIdentifierContinue(letter) || !isASCII(letter); };
         if (gap.empty() && !all.empty() && is_word(all.back()) && (is_word(piece.front()) || piece.front() == ':'))
             gap = piece.front() == ':' && !is_replaced(i) ? "" : " ";
+        if (gap == " " && (all.ends_with(' ') || all.ends_with('('))) gap.clear();
+        if (!gap.empty() && all.ends_with(' ')) all.pop_back();
         all += (all.empty() ? "" : gap) + piece;
         gap.clear();
     }

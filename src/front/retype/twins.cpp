@@ -24,9 +24,11 @@ bool any_argument_of(const Decl* declaration, llvm::function_ref<bool(QualType)>
     for (; !isa<TranslationUnitDecl>(declaration); declaration = cast<Decl>(declaration->getDeclContext())) {
         const auto* function = dyn_cast<FunctionDecl>(declaration);
         const auto* record = dyn_cast<ClassTemplateSpecializationDecl>(declaration);
-        const TemplateArgumentList* list = function ? function->getTemplateSpecializationArgs()
-                                           : record ? &record->getTemplateArgs()
-                                                    : nullptr;
+        const auto* variable = dyn_cast<VarTemplateSpecializationDecl>(declaration);
+        const TemplateArgumentList* list = function   ? function->getTemplateSpecializationArgs()
+                                           : record   ? &record->getTemplateArgs()
+                                           : variable ? &variable->getTemplateArgs()
+                                                      : nullptr;
         if (list && any_type_in(list->asArray(), holds)) return true;
     }
     return false;
@@ -78,7 +80,7 @@ void cannot_tape(const ASTContext& context, SourceLocation where, const std::str
 const Decl* pattern_of(const Decl* declaration) {
     const Decl* pattern = nullptr;
     if (const auto* function = dyn_cast<FunctionDecl>(declaration))
-        pattern = function->getTemplateInstantiationPattern(false);
+        pattern = function->getTemplateInstantiationPattern();
     if (const auto* variable = dyn_cast<VarDecl>(declaration)) pattern = variable->getTemplateInstantiationPattern();
     return (pattern ? pattern : declaration)->getCanonicalDecl();
 }
@@ -105,11 +107,18 @@ const Decl* entity_of(const Decl* declaration) {
     return (primary ? primary : declaration)->getCanonicalDecl();
 }
 
+bool is_smooth_distribution(const NamedDecl* declaration) {
+    return declaration->isInStdNamespace() && declaration->getIdentifier() &&
+           llvm::is_contained({"normal_distribution", "lognormal_distribution", "uniform_real_distribution",
+                               "exponential_distribution"},
+                              declaration->getName());
+}
+
 bool keeps_builtins(const NamedDecl* declaration) {
     if (!is_from_library(declaration) || !declaration->getIdentifier()) return false;
     StringRef name = declaration->getName();
     const bool is_variable = name.consume_back("_v");
-    return name.ends_with("_distribution") ||
+    return (name.ends_with("_distribution") && !is_smooth_distribution(declaration)) ||
            (is_variable && !name.starts_with("is_") && qualified_name(declaration).starts_with("std::numbers::")) ||
            llvm::is_contained({"duration", "duration_cast", "generate_canonical", "is_floating_point", "is_arithmetic",
                                "is_scalar", "is_fundamental", "is_signed", "is_class", "is_compound", "floating_point"},
@@ -145,11 +154,14 @@ public:
         if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
             add(dyn_cast<Decl>(function->getDeclContext()));
             for (const FunctionDecl* each : function->redecls()) TraverseDecl(const_cast<FunctionDecl*>(each));
-            // A part of a template that no instance has still names things.
+            // An instance has lost the conditions under which it was chosen.
             if (const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
-                pattern && !is_from_library(function))
+                pattern && !is_from_library(function)) {
                 if (const TypeSourceInfo* written = pattern->getTypeSourceInfo())
                     TraverseTypeLoc(written->getTypeLoc());
+                TraverseStmt(const_cast<Expr*>(pattern->getTrailingRequiresClause()));
+                collect_conditions(pattern->getDescribedTemplate());
+            }
         } else if (const auto* record = dyn_cast<CXXRecordDecl>(declaration)) {
             if (record->hasDefinition()) collect_class(record->getDefinition());
         } else {
@@ -164,8 +176,22 @@ public:
     bool VisitTypedefType(TypedefType* type) { return add(type->getDecl()); }
     bool VisitUsingType(UsingType* type) { return add(type->getFoundDecl()->getTargetDecl()); }
     bool VisitTemplateSpecializationType(TemplateSpecializationType* type) {
-        if (type->isTypeAlias()) add(type->getTemplateName().getAsTemplateDecl());
+        const TemplateDecl* named = type->getTemplateName().getAsTemplateDecl();
+        if (type->isTypeAlias()) add(named);
+        if (const auto* trait = dyn_cast_or_null<ClassTemplateDecl>(named);
+            trait && type->isDependentType() && !is_from_library(trait) && trait->getTemplatedDecl()->field_empty())
+            for (const CXXRecordDecl* instance : trait->specializations()) add(instance);
         return add(QualType(type, 0));
+    }
+    bool VisitUnresolvedLookupExpr(UnresolvedLookupExpr* name) {
+        for (const NamedDecl* named : name->decls())
+            if (const auto* trait = dyn_cast<VarTemplateDecl>(named); trait && !is_from_library(trait))
+                for (const VarDecl* instance : trait->specializations()) add(instance);
+        return true;
+    }
+    bool VisitConceptReference(ConceptReference* name) {
+        if (!is_from_library(name->getNamedConcept())) TraverseStmt(name->getNamedConcept()->getConstraintExpr());
+        return true;
     }
     bool VisitMemberExpr(MemberExpr* access) { return add(access->getMemberDecl()); }
     bool VisitCXXConstructExpr(CXXConstructExpr* construction) { return add(construction->getConstructor()); }
@@ -192,6 +218,12 @@ public:
     }
 
 private:
+    void collect_conditions(const TemplateDecl* generic) {
+        if (!generic) return;
+        for (NamedDecl* parameter : *generic->getTemplateParameters()) TraverseDecl(parameter);
+        TraverseStmt(generic->getTemplateParameters()->getRequiresClause());
+    }
+
     void collect_class(const CXXRecordDecl* record) {
         add(dyn_cast<TagDecl>(record->getDeclContext()));
         add(record->getTypedefNameForAnonDecl());
@@ -200,6 +232,7 @@ private:
         for (const CXXBaseSpecifier& base : record->bases()) TraverseTypeLoc(base.getTypeSourceInfo()->getTypeLoc());
         for (Decl* member : record->decls()) {
             if (isa<FieldDecl, TypedefNameDecl>(member)) TraverseDecl(member);
+            if (const auto* constant = dyn_cast<VarDecl>(member); constant && is_constant(constant)) add(constant);
             // These run without being named.
             const auto* method = dyn_cast<CXXMethodDecl>(member);
             const auto* constructor = dyn_cast<CXXConstructorDecl>(member);
@@ -303,7 +336,9 @@ bool Twins::needs_twin(const Decl* declaration) const {
         return alias->getDeclContext()->isFileContext();
     if (const auto* alias = dyn_cast<TypedefNameDecl>(declaration)) return is_retyped(alias->getUnderlyingType());
     if (variable) {
-        if (variable->isStaticDataMember() || !is_constant(variable) || !is_retyped(variable->getType())) return false;
+        if (variable->isStaticDataMember() || !is_constant(variable)) return false;
+        if (any_argument_of(variable, [&](QualType argument) { return is_retyped(argument); })) return true;
+        if (!is_retyped(variable->getType())) return false;
         // Initialising the twin of any other constant could repeat an effect.
         const VarDecl* defined = variable->getInitializingDeclaration();
         return isa<VarTemplateSpecializationDecl>(variable) ||

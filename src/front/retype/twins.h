@@ -18,7 +18,9 @@ namespace adjoin::front::retype {
 const clang::Decl* entity_of(const clang::Decl* declaration);
 /// The declaration whose text a function or a variable is made from.
 const clang::Decl* pattern_of(const clang::Decl* declaration);
-/// Whether it is a library's template that takes only built-in numbers, such as a random distribution.
+/// Whether the runtime has this random distribution for the tape's numbers.
+bool is_smooth_distribution(const clang::NamedDecl* declaration);
+/// Whether it is a library's template that takes only built-in numbers, such as the other distributions.
 bool keeps_builtins(const clang::NamedDecl* declaration);
 bool is_global(const clang::VarDecl* variable);
 bool is_constant(const clang::VarDecl* variable);

@@ -128,11 +128,16 @@ private:
         if (type->isVoidType()) return line(running) + line(call_ + ".finish()");
         const std::string result = fresh("result");
         std::string text = line("auto " + result + " = " + running);
-        if (copy_.is_retyped(type) && (!is_vjp_ || next_added_ < entry_.parameters.size()))
+        const bool has_seed = next_added_ < entry_.parameters.size();
+        if (copy_.is_retyped(type) && (!is_vjp_ || has_seed))
             text += line(call_ + ".seed(" + result + ", " + (is_vjp_ ? entry_.parameters.back().name : "1.0") + ")");
         text += line(call_ + ".finish()");
         return text + line("return " + (copy_.is_retyped(type)
-                                            ? call_ + ".result<" + entry_.result_spelling + ">(" + result + ")"
+                                            ? call_ + ".result<" + entry_.result_spelling + ">(" + result +
+                                                  (has_seed && type->isRecordType()
+                                                       ? ", std::move(" + entry_.parameters.back().name + ")"
+                                                       : "") +
+                                                  ")"
                                             : result));
     }
 
