@@ -47,7 +47,7 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
 ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, const Derivatives& derivatives,
                           const autodiff::Goal& goal) {
     const std::string cost =
-        " runs on the tape, which takes 3 to 50 times as long as the function and stores about 30 bytes a statement";
+        " runs on the tape, which takes 2 to 50 times as long as the function and stores about 30 bytes a statement";
     const std::string name = "'" + module.entry.function->name + "'";
     const ir::Location& own = *module.entry.function->origin->location;
     ir::Warning warning = refusal ? refusal->as(ErrorCode::Taped, name + cost + ", because " + refusal->what())

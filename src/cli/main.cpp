@@ -33,7 +33,11 @@ Options:
   -f NAME       The function: f, space::f, Class::method, Functor or 'f<double>'.
   --wrt a,b     The parameters to differentiate by, or their fields: params.mass.
                 'this' is a method's object.
-  --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp.
+  --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp;
+                real writes an overload of NAME for adjoin::Real.
+  --size x=N    For --emit real, how many elements the pointer x has.
+  --fallback auto|none|always
+                Put on the tape what cannot be compiled, nothing, or everything.
   -o OUT        The output file. Without it, the header goes to standard output.
   --source SOURCE
                 Write only declarations to OUT, and the definitions to SOURCE,

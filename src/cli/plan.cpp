@@ -1,7 +1,7 @@
 // adjoin plan: says what a derivative stores, recomputes and shares, and why.
 #include <iostream>
 
-#include "cli/options.h"
+#include "cli/derive.h"
 #include "cli/pipeline.h"
 #include "emit/report.h"
 
@@ -10,10 +10,17 @@ namespace adjoin::cli {
 void run_plan(const Words& words) {
     const Options options = parse_options(words, {});
     const front::Source source(options.request);
-    for (const autodiff::Goal& goal : options.goals) {
-        const auto module = run_pipeline(source, goal, "tidy");
-        for (const ir::Warning& warning : module->warnings) std::cerr << warning.render();
-        std::cout << emit::report(*module, *run_pipeline(source, goal, "lanes"));
+    const Derivatives derivatives = derive(source, options);
+    const auto entries = std::span(derivatives.modules).last(options.goals.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        for (const ir::Warning& warning : entries[i]->warnings) std::cerr << warning.render();
+        if (entries[i]->entry.body.empty())
+            std::cout << emit::report(*run_pipeline(source, options.goals[i], "tidy"),
+                                      *run_pipeline(source, options.goals[i], "lanes"));
+        else
+            std::cout << entries[i]->entry.function->name
+                      << " runs on the tape, which stores every statement. ADJOIN_TAPE_PROFILE gives the bytes by "
+                         "function.\n";
     }
 }
 

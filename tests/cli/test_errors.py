@@ -21,11 +21,11 @@ class Errors(CommandTest):
         self.assertIn(f".test_{code[2].replace('-', '_')}_", self.id() + "_", done.stderr)
         return done.stderr
 
-    def refuse(self, status, source, function="f", wrt="x"):
+    def refuse(self, status, source, function="f", wrt="x", options=()):
         """Returns the message, which must not depend on whether the output exists."""
         if source is not None:
             self.write("in.hpp", source)
-        arguments = ("diff", "in.hpp", "-f", function, "--wrt", wrt, "-o", "out.hpp")
+        arguments = ("diff", "in.hpp", "-f", function, "--wrt", wrt, "-o", "out.hpp", *options)
         (self.folder / "out.hpp").unlink(missing_ok=True)
         message = self.fail_cleanly(status, *arguments)
         self.write("out.hpp", "// an earlier output\n")
@@ -37,6 +37,12 @@ class Errors(CommandTest):
         self.assertIn("usage", codes)
         for code in codes:
             self.assertTrue(hasattr(self, "test_" + code.replace("-", "_")), f"no test for [{code}]")
+
+    def test_taped(self):
+        self.write("in.hpp", "#include <list>\ndouble f(double x) { return std::list<double>{x}.back(); }\n")
+        done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stderr, r"^in.hpp:2:\d+: warning: .*std::.*list.* \[taped\]\n")
 
     def test_over_budget(self):
         self.write("in.hpp", "#include <vector>\ndouble f(double x, int n) {\n"
@@ -155,7 +161,7 @@ class Errors(CommandTest):
                                  "    a[0] = x;\n"
                                  "    std::map<int, double> b = a;\n"
                                  "    return b[0];\n"
-                                 "}\n")
+                                 "}\n", options=["--fallback=none"])
         self.assertRegex(message, r"^in.hpp:[3-6]:")
 
     def test_unsupported_static_with_its_chain_of_calls(self):
@@ -167,7 +173,7 @@ class Errors(CommandTest):
     def test_unsupported_depth(self):
         nested = "".join(f"if (x > {i}) {{ x = x * x;\n" for i in range(210)) + "}" * 210
         self.write("in.hpp", f"double f(double x) {{\n{nested}\nreturn x; }}\n")
-        request = ("diff", "in.hpp", "-f", "f", "--wrt", "x", "-o", "out.hpp", "--", "-fbracket-depth=1000")
+        request = ("diff", "in.hpp", "-f", "f", "--wrt", "x", "--fallback=none", "--", "-fbracket-depth=1000")
         self.assertIn("200 nested", self.fail_cleanly(1, *request))
 
     def test_unsupported(self):

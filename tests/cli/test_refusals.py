@@ -59,6 +59,9 @@ PROGRAMS = {
     "memory freed by a function without a body": ("escaping-memory", """void release(int*);
         double f(double x) { release(static_cast<int*>(std::malloc(sizeof(int)))); return x; }"""),
 }
+# The tape takes these.
+TAPED = {"a virtual call on the caller's object", "a reference to a global that compilers copy or not",
+         "a global reached through a registry", "an active spread of random draws"}
 
 CG = """double f(double x) { double u[2] = {}, v[2] = {}, r[2] = {x, 1}, p[2] = {x, 1}, q[2], e = 0, rr = x * x + 1;
     const int n = x > 0 ? 2 : 1; while (rr > 1e-28) {
@@ -91,7 +94,8 @@ class Refusals(CommandTest):
         for name, (code, source) in PROGRAMS.items():
             with self.subTest(name):
                 self.write("in.hpp", HEADERS + source + "\n")
-                done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x")
+                options = ["--fallback=none"] if name in TAPED else []
+                done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x", *options)
                 self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
                 self.assertRegex(done.stderr, rf"^in.hpp:\d+:\d+: error: .* \[{code}\]\n")
 

@@ -1,6 +1,6 @@
 """Checks one case: a header with `double f(const double* x)`, and pairs of `// at:` and `// gradient:` lines.
 
-A case that cases/refused.txt lists must be refused cleanly instead.
+It is checked as Adjoin takes it by default, and once more on the tape alone.
 """
 import math
 import re
@@ -18,17 +18,8 @@ int main(int argc, char** argv) {{ test::print_case(argc, argv, f, f_grad); }}
 """
 
 
-def is_listed_as_refused(case):
-    return case.stem in (ROOT / "tests/cases/refused.txt").read_text().splitlines()
-
-
-def check_refusal(made, header):
-    if made.returncode == 0:
-        sys.exit("this case is no longer refused: take it off tests/cases/refused.txt")
-    if made.returncode != 1 or not re.match(r".+:\d+:\d+: error: .+ \[[a-z-]+\]\n", made.stderr):
-        sys.exit(f"not a clean refusal (exit status {made.returncode}):\n{made.stderr}")
-    if header.exists():
-        sys.exit("a refusal left an output file")
+def is_listed_as_taped(case):
+    return case.stem in (ROOT / "tests/cases/taped.txt").read_text().splitlines()
 
 
 def agree(got, want, tolerance):
@@ -54,15 +45,19 @@ def check_answers(case, program):
             sys.exit(f"at {point}: two calls add up to {twice}, want twice {gradient}")
 
 
-def main(case, folder):
-    header = folder / "derivative.hpp"
-    made = run(ADJOIN, "diff", case, "-f", "f", "--wrt", "x", "-o", header, *DIFF_FLAGS, "--", "-std=c++17")
-    if is_listed_as_refused(case):
-        check_refusal(made, header)
-    elif made.returncode != 0:
+def check(case, folder, is_taped, *options):
+    made = run(ADJOIN, "diff", case, "-f", "f", "--wrt", "x", "-o", folder / "derivative.hpp", *DIFF_FLAGS, *options,
+               "--", "-std=c++17")
+    if made.returncode != 0:
         sys.exit(made.stderr + f"exit status {made.returncode}")
-    else:
-        check_answers(case, build(MAIN.format(case=case.name), folder, "-isystem", case.parent))
+    if bool(re.search(r":\d+:\d+: warning: .+ \[taped\]\n", made.stderr)) != is_taped:
+        sys.exit(made.stderr + "this does not agree with tests/cases/taped.txt")
+    check_answers(case, build(MAIN.format(case=case.name), folder, "-isystem", case.parent))
+
+
+def main(case, folder):
+    check(case, folder, is_listed_as_taped(case))
+    check(case, folder, True, "--fallback=always")
 
 
 if __name__ == "__main__":

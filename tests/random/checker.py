@@ -137,8 +137,10 @@ class Checker:
 
     def differentiate(self, programs: Sequence[Program], folder: Path) -> list[Failure]:
         write_original(programs, folder)
+        # The tape must not hide a refusal.
+        fallback = [] if any(flag.startswith("--fallback") for flag in self.diff_flags) else ["--fallback=none"]
         result = execute([self.adjoin, "diff", "programs.hpp", "-f", "f", "--wrt", "x,y,a", "-o", "gradient.hpp",
-                          *self.diff_flags], folder)
+                          *fallback, *self.diff_flags], folder)
         if result.returncode == 0:
             return []
         message = result.stderr.strip() or f"exit status {result.returncode}"

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "../runtime.hpp"
 #include "claims.hpp"
 #include "inputs.hpp"
 
@@ -32,6 +33,9 @@ public:
         roots_.clear();
         regions_.clear();
         Tape::current().reset(start_);
+        release_retyped_tape = [] {
+            if (!current_) Tape::current().release();
+        };
         current_ = outer_;
     }
 
@@ -131,8 +135,14 @@ public:
                         [](auto& number, auto value) { Tape::current().seed(number, static_cast<double>(value)); });
     }
 
+    /// For a function that calls code without a body, which must have left the twinned memory alone.
+    void expect_unchanged() { checks_constants_ = true; }
+
     void finish() {
         store();
+        // Only now has all that the function itself wrote arrived.
+        is_checking_ = checks_constants_;
+        if (is_checking_) store();
         for (const auto& seeder : seeders_) seeder();
         Tape& tape = Tape::current();
         tape.reverse(tape.position(), start_);
@@ -219,6 +229,13 @@ private:
 
     struct Writer : Storer {
         Call& call;
+
+        template <class T, class Other>
+        void number(T& twin, Other& other) {
+            if (call.is_checking_ && !is_same_number(twin.value(), other))
+                cannot_follow("a function without a body that changes an argument");
+            Storer::number(twin, other);
+        }
 
         template <class T, class Other>
         void link(Pointer<T>& twin, Other& other) {
@@ -341,6 +358,7 @@ private:
     static inline thread_local Call* current_ = nullptr;
 
     Access access_;
+    bool checks_constants_ = false, is_checking_ = false;
     Call* outer_;
     Position start_ = Tape::current().position();
     Inputs inputs_;

@@ -18,14 +18,15 @@ class Call::Elements : public Call::Marked {
 public:
     Elements(Call& call, Original* first)
         : Marked(first, sizeof(Original), sizeof(T), type_key<T>()), call_(call), first_(first) {
-        if (!writes) return;
         call.storers_.emplace_back([this] {
             Writer writer = {{}, call_};
-            for (const std::ptrdiff_t index : touched_) walk(twin(index), first_[index], writer);
+            if (writes || !is_number || call_.is_checking_)
+                for_each_cell([&](std::ptrdiff_t index) { walk(twin(index), first_[index], writer); });
         });
+        if (!writes) return;
         call.seeders_.emplace_back([this] {
             if (!is_output || !adjoints) return;
-            for (const std::ptrdiff_t index : touched_) consume(twin(index), *adjoint(index));
+            for_each_cell([&](std::ptrdiff_t index) { consume(twin(index), *adjoint(index)); });
         });
     }
 
@@ -47,15 +48,10 @@ private:
                 ::new (cell) T(call_.make_number(*original));
             } else {
                 call_.new_twins<T>(original, 1, adjoint(index), cell);
-                if (!writes)
-                    call_.storers_.emplace_back([this, cell, original] {
-                        Writer writer = {{}, call_};
-                        walk(*cell, *original, writer);
-                    });
             }
         }
         if (is_number && call_.access_ != Access::Reads) call_.cells_.emplace(original, Cell{this, index});
-        if (writes) touched_.push_back(index);
+
         if (adjoints && may_have_changed) attach(*cell, index);
         if (adjoints && !may_have_changed) call_.mark(*cell, *adjoint(index), is_output ? Role::Output : Role::Input);
         return cell;
@@ -102,7 +98,6 @@ private:
 
     Call& call_;
     Original* first_;
-    std::vector<std::ptrdiff_t> touched_;
 };
 
 /// The twin of a global, in the call that is running.

@@ -60,7 +60,7 @@ public:
             low_ -= more;
         }
         const auto place = static_cast<std::size_t>(index - low_);
-        if (place >= cells_.size()) cells_.resize(place + 1);
+        if (place >= cells_.size()) cells_.resize(place + 1 + place / 2);
         count_ = cells_.size();
         return cells_[place];
     }
@@ -121,9 +121,15 @@ public:
 protected:
     virtual void* fetch(std::ptrdiff_t index) = 0;
 
+    template <class Visit>
+    void for_each_cell(const Visit& visit) const {
+        for (std::size_t place = 0; place < count_; ++place)
+            if (cells_[place]) visit(low_ + static_cast<std::ptrdiff_t>(place));
+    }
+
     /// Raw room for a cell.
-    void* allocate(std::ptrdiff_t index) {
-        reserve(1);
+    ADJOIN_BODY void* allocate(std::ptrdiff_t index) {
+        if (blocks_.empty() || blocks_.back()->indices.size() == blocks_.back()->capacity) reserve(1);
         Block& block = *blocks_.back();
         block.indices.push_back(index);
         return block.bytes.get() + (block.indices.size() - 1) * cell_size_;
@@ -153,7 +159,8 @@ private:
 
     ADJOIN_OUTLINE void* miss(std::ptrdiff_t index) {
         void* cell = fetch(index);
-        return slot(index) = cell;
+        const auto place = static_cast<std::size_t>(index - low_);
+        return (place < count_ ? cells_[place] : slot(index)) = cell;
     }
 
     std::ptrdiff_t low_ = 0;

@@ -392,14 +392,17 @@ void for_each_number(Twin& twin, Other& other, const Action& action) {
     walk(twin, other, visitor);
 }
 
+template <class T>
+bool is_same_number(T a, T b) {
+    return a == b ? std::signbit(a) == std::signbit(b) : std::isnan(a) && std::isnan(b);
+}
+
 /// Copies a twin's values to its original. It leaves alone what is const, and numbers that are the same.
 struct Storer : Visitor {
     template <class T, class Other>
     void number(T& twin, Other& other) {
         if constexpr (!std::is_const_v<Other>) {
-            const Other value = twin.value();
-            // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it tells the zeros apart, and NaN from itself not.
-            if (std::memcmp(&value, &other, sizeof value) != 0) other = value;
+            if (!is_same_number(twin.value(), other)) other = twin.value();
         }
     }
     template <class T, class Other>

@@ -86,7 +86,7 @@ ADJOIN_TESTS(ADJOIN_OFFER_ONE)
 #undef ADJOIN_OFFER_ONE
 using adjoin::active::abs, adjoin::active::clamp, adjoin::active::fma, adjoin::active::frexp, adjoin::active::ldexp,
     adjoin::active::lerp, adjoin::active::max, adjoin::active::min, adjoin::active::modf, adjoin::active::remquo,
-    adjoin::active::scalbn;
+    adjoin::active::scalbn, adjoin::active::scalbln;
 // NOLINTEND(misc-unused-using-decls)
 
 template <class Tape, class Number>

@@ -42,6 +42,9 @@ bool is_screen(const Expr* stream) {
 }
 
 Channel channel_of(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
+    // With `...`, a function without a twin can print numbers, or make its result from them.
+    if (!is_from_library(callee) && callee->isDefined() && callee->isVariadic())
+        return callee->getReturnType()->isRealFloatingType() ? Channel::Library : Channel::Text;
     if (!is_from_library(callee)) return callee->isDefined() ? Channel::Exception : Channel::UnseenCode;
     const std::string name = callee->getNameAsString();
     if (name == "printf" || (name == "operator<<" && is_screen(arguments.front()))) return Channel::Screen;
@@ -135,6 +138,11 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
     if (callee && !is_library && !callee->isDefined() && callee->isUserProvided() &&
         !(method && method->isPureVirtual()) && !callee->isTemplateInstantiation())
         copy.refuse(call->getExprLoc(), "'" + callee->getNameAsString() + "', whose body is not given");
+
+    if (callee && callee->isVariadic() &&
+        llvm::any_of(arguments.drop_front(std::min<std::size_t>(callee->getNumParams(), arguments.size())),
+                     [&](const Expr* each) { return copy.is_retyped(each->getType()); }))
+        copy.refuse(call->getExprLoc(), "floating values that are passed through `...`");
 
     const bool has_fat = llvm::any_of(arguments, [&](const Expr* each) {
         return copy.is_fat(each->getType()) && is_fat_already(each->IgnoreParens());

@@ -84,7 +84,7 @@ private:
 
     bool note(TypeLoc written, QualType type, std::optional<std::size_t> name) {
         written = written.getUnqualifiedLoc();
-        if (type->isDependentType()) return true;
+        if (type->isDependentType() || type->isUndeducedType()) return true;
         const auto pointer = written.getAs<PointerTypeLoc>();
         const auto array = written.getAs<ArrayTypeLoc>();
         const auto base = base_of(written);

@@ -41,13 +41,13 @@ Sort sort_of_call(const Copy& copy, const CallExpr* call) {
 
 std::string math_name(const FunctionDecl* function) {
     static const std::set<StringRef> names = {
-        "sqrt",     "cbrt",    "exp",        "exp2",  "expm1",  "log",       "log2",     "log10",     "log1p",
-        "sin",      "cos",     "tan",        "asin",  "acos",   "atan",      "sinh",     "cosh",      "tanh",
-        "asinh",    "acosh",   "atanh",      "erf",   "erfc",   "lgamma",    "tgamma",   "fabs",      "abs",
-        "floor",    "ceil",    "trunc",      "round", "rint",   "nearbyint", "logb",     "pow",       "atan2",
-        "hypot",    "fmin",    "fmax",       "fdim",  "fmod",   "remainder", "copysign", "nextafter", "fma",
-        "lerp",     "ldexp",   "scalbn",     "frexp", "modf",   "remquo",    "isnan",    "isinf",     "isfinite",
-        "isnormal", "signbit", "fpclassify", "ilogb", "lround", "llround",   "lrint",    "llrint"};
+        "sqrt",     "cbrt",     "exp",     "exp2",       "expm1", "log",       "log2",     "log10",     "log1p",
+        "sin",      "cos",      "tan",     "asin",       "acos",  "atan",      "sinh",     "cosh",      "tanh",
+        "asinh",    "acosh",    "atanh",   "erf",        "erfc",  "lgamma",    "tgamma",   "fabs",      "abs",
+        "floor",    "ceil",     "trunc",   "round",      "rint",  "nearbyint", "logb",     "pow",       "atan2",
+        "hypot",    "fmin",     "fmax",    "fdim",       "fmod",  "remainder", "copysign", "nextafter", "fma",
+        "lerp",     "ldexp",    "scalbn",  "scalbln",    "frexp", "modf",      "remquo",   "isnan",     "isinf",
+        "isfinite", "isnormal", "signbit", "fpclassify", "ilogb", "lround",    "llround",  "lrint",     "llrint"};
     const auto is_number = [](const ParmVarDecl* parameter) { return parameter->getType()->isScalarType(); };
     if (!function->getIdentifier() || isa<CXXMethodDecl>(function) ||
         !llvm::all_of(function->parameters(), is_number) ||

@@ -54,6 +54,7 @@ public:
         for (std::size_t i = 0; i < types_.size(); ++i) add_parameter(i);
 
         for (const auto& twin : twins_) text += twin.second;
+        if (copy_.twins.unseen_function()) marks_ += line(call_ + ".expect_unchanged()");
         return "{\n" + text + marks_ + run() + "}\n";
     }
 
