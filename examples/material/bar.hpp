@@ -26,8 +26,12 @@ inline double fibre_energy(double stretch, double stiffening, int fibres) {
     for (int i = 0; i < fibres; ++i) {
         const double along = (i + 0.5) / fibres;
         const double strain = along * along * stretch * stretch + (1 - along * along) / stretch - 1;
-        const double density = 1 + 3 * along * along;
-        sum += density * (std::exp(stiffening * strain * strain) - 1);
+        // Crimped fibres take up load only as they straighten.
+        const double taut = strain * strain;
+        const double recruited = taut / (0.01 + taut);
+        const double share = recruited * recruited * (3 - 2 * recruited);
+        const double stored = taut * (1 + stiffening * taut * (0.5 + stiffening * taut / 6));
+        sum += (1 + 3 * along * along) * share * stored;
     }
     return sum / fibres;
 }

@@ -64,7 +64,7 @@ public:
         widened->descending = loop_->descending;
         widened->plan = loop_->plan;
         widened->note = loop_->note;
-        if (is_independent(loop_->plan) && !how_.is_light && is_apart->is_constant()) put_on_trial(widened);
+        if (is_independent(loop_->plan) && is_apart->is_constant()) put_on_trial(widened);
         finish(widened);
     }
 
@@ -96,7 +96,10 @@ private:
         walk(widened->body(), [&](Op* op) {
             if (op->is(Opcode::Scale) && op->result()->type->is(TypeKind::Lanes)) products.push_back(op);
         });
-        if (products.empty() || has_lasting_writes_ || (widened->results.empty() && opened_.empty() && totals_.empty()))
+        // A light loop gives up its quick end for a trial, which only many guards make up for.
+        const std::size_t fewest = how_.is_light ? 8 : 1;
+        if (products.size() < fewest || has_lasting_writes_ ||
+            (widened->results.empty() && opened_.empty() && totals_.empty()))
             return;
         widened->has_trial = true;
         for (Op* product : products) {

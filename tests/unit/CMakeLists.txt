@@ -18,7 +18,7 @@ if(NOT TARGET Eigen3::Eigen)
   list(FILTER tape_sources EXCLUDE REGEX "/tape_eigen_test\\.cpp$")
 endif()
 add_executable(tape_tests ${tape_sources})
-set_target_properties(tape_tests PROPERTIES CXX_STANDARD 17)
+set_target_properties(tape_tests PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_link_libraries(tape_tests PRIVATE
   adjoin_runtime adjoin_warnings GTest::gtest_main Threads::Threads $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
 gtest_discover_tests(tape_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)

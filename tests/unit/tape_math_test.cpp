@@ -31,9 +31,9 @@ template <class T>
 T smooth(std::size_t which, const T& a, const T& b) {
     int whole = 0;
     T part = 0;
-#define CASE(...) \
+#define RETURN_IF_CHOSEN(...) \
     if (which-- == 0) return __VA_ARGS__;
-    SMOOTH(CASE)
+    SMOOTH(RETURN_IF_CHOSEN)
     return 0;
 }
 
@@ -140,7 +140,7 @@ constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 template <class T>
 T kink(std::size_t which, const T& a, const T& b) {
-#define KINK_CASE(formula, ...) CASE(formula)
+#define KINK_CASE(formula, ...) RETURN_IF_CHOSEN(formula)
     KINKS(KINK_CASE)
     return 0;
 }

@@ -143,6 +143,7 @@ public:
         // Only now has all that the function itself wrote arrived.
         is_checking_ = checks_constants_;
         if (is_checking_) store();
+        is_checking_ = false;
         for (const auto& seeder : seeders_) seeder();
         Tape& tape = Tape::current();
         tape.reverse(tape.position(), start_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -71,6 +72,20 @@ template <class Target, class T>
 ADJOIN_INLINE Target lift_to(const T& value) {
     return Target(value);
 }
+
+/// Operands that are evaluated from left to right, as compilers do for a built-in operator but not for a call.
+template <class Left, class Right>
+struct InOrder {
+    Left left;
+    Right right;
+
+    template <class Operator>
+    ADJOIN_BODY auto apply(Operator combine) const {
+        return combine(left, right);
+    }
+};
+template <class Left, class Right>
+InOrder(Left, Right) -> InOrder<Left, Right>;
 
 /// The value of a number that leaves the tape where its derivative could matter. It must have none.
 template <class T>

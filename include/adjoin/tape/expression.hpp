@@ -15,7 +15,8 @@ namespace adjoin::active {
 ///
 /// Every node has `leaves`, the number of variables in it, and these functions:
 ///   is_active()           Whether any of its variables has an identifier.
-///   spread(weight, sink)  Calls `sink(id, weight * partial)` for each that has one.
+///   spread(weight, sink)  Calls `sink(id, weight * partial)` for each that has one. A sink that takes no
+///                         partials gets only those that are 1, and `pass_over(is_active)` for the other operands.
 ///   save(writer), load(reader)  Its constants and variables, for a tape of primal values.
 template <class T>
 class Constant {
@@ -103,6 +104,8 @@ private:
         if constexpr (T::leaves > 0) {
             if constexpr (Sink::takes_partials || std::is_same_v<decltype(partial<position>()), One>) {
                 if (Operation::is_cheap || target.is_active()) target.spread(times(weight, partial<position>()), sink);
+            } else {
+                sink.pass_over(target.is_active());
             }
         }
     }

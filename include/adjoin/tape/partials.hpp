@@ -97,6 +97,7 @@ public:
             using Adjoint = std::decay_t<decltype(adjoints[0])>;
             Id current = current_;
             while (at != begin) {
+                detail::prefetch(at, -detail::prefetch_distance);
                 const auto last = take_back<std::uint8_t>(at);
                 if (!ADJOIN_LIKELY(last != fresh && last != external)) {
                     if (last == external)
@@ -109,11 +110,29 @@ public:
                 Adjoint& own = adjoints[Identifiers::is_reused ? take_back<Id>(at) : current--];
                 const Adjoint seed = own;
                 if (vanishes(seed)) {
-                    at -= general * general_bytes + units * sizeof(Id);
+                    const std::size_t size = general * general_bytes + units * sizeof(Id);
+                    at -= size;
+                    // In a run of like entries, the next step back need not wait for the byte that gives its size.
+                    if constexpr (!Identifiers::is_reused) {
+                        for (; at != begin && last != long_counts && at[-1] == std::byte(last) &&
+                               vanishes(adjoints[current]);
+                             --current) {
+                            detail::prefetch(at, -detail::prefetch_distance);
+                            at -= size + 1;
+                        }
+                    }
                     continue;
                 }
                 own = Adjoint();
                 for (; units > 0; --units) adjoints[take_back<Id>(at)] += seed;
+                // A seed that is finite and not zero needs no guard.
+                if constexpr (std::is_arithmetic_v<Adjoint>) {
+                    if (ADJOIN_LIKELY(std::isfinite(seed)))
+                        for (; general > 0; --general) {
+                            const Id id = take_back<Id>(at);
+                            adjoints[id] += seed * take_back<Value>(at);
+                        }
+                }
                 for (; general > 0; --general) {
                     const Id id = take_back<Id>(at);
                     adjoints[id] += times(seed, take_back<Value>(at));
@@ -135,10 +154,22 @@ private:
         static constexpr bool takes_partials = is_general;
         std::byte* at;
         std::size_t count = 0;
+        Id last = 0;
+        Value sum = Value();
 
+        ADJOIN_BODY static void pass_over(bool /*is_active*/) {}
         template <class Weight>
         ADJOIN_BODY void operator()([[maybe_unused]] Id id, [[maybe_unused]] const Weight& weight) {
             if constexpr (is_general != std::is_same_v<Weight, One>) {
+                if constexpr (is_general && std::is_arithmetic_v<Value>) {
+                    // A square names its argument twice.
+                    if (id == last) {
+                        std::byte* earlier = at - general_bytes;
+                        return put(earlier, sum += weight);
+                    }
+                    last = id;
+                    sum = weight;
+                }
                 if constexpr (is_general) put(at, weight);
                 put(at, id);
                 ++count;

@@ -179,6 +179,12 @@ public:
             expression.save(inspector);
         }
         if (!ADJOIN_LIKELY(stream_.has_room(size)) && !make_room(size)) return 0;
+        if constexpr (!replays && !reuses_identifiers && !is_checked) {
+            // A variable plus a constant has the variable's derivative.
+            Tally tally;
+            expression.spread(One(), tally);
+            if (tally.units == 1 && !tally.has_others) return tally.last;
+        }
         std::byte* at = stream_.top();
         const Id result = identifiers_.acquire();
         stream_.set_top(store_.write(at, expression, result));
@@ -263,6 +269,19 @@ private:
     };
 
     Tape() = default;
+    /// Counts the arguments of a statement, without working out a partial.
+    struct Tally {
+        static constexpr bool takes_partials = false;
+        int units = 0;
+        Id last = 0;
+        bool has_others = false;
+
+        ADJOIN_BODY void operator()(Id id, One /*one*/) {
+            ++units;
+            last = id;
+        }
+        ADJOIN_BODY void pass_over(bool is_active) { has_others = has_others || is_active; }
+    };
 
     ADJOIN_COLD static Tape& create() {
         thread_local Tape tape;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../hints.hpp"
+#include "../stack.hpp"
 
 namespace adjoin::active {
 
@@ -44,7 +45,10 @@ public:
 
     ADJOIN_BODY bool has_room(std::size_t bytes) const { return limit_ - top_ >= static_cast<std::ptrdiff_t>(bytes); }
     ADJOIN_BODY std::byte* top() const { return top_; }
-    ADJOIN_BODY void set_top(std::byte* top) { top_ = top; }
+    ADJOIN_BODY void set_top(std::byte* top) {
+        detail::prefetch(top, detail::prefetch_distance);
+        top_ = top;
+    }
 
     /// Makes `has_room` hold for this many bytes.
     void make_room(std::size_t bytes) {

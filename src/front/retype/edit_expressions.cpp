@@ -3,6 +3,7 @@
 
 #include "front/library.h"
 #include "front/retype/editor.h"
+#include "front/retype/writes.h"
 
 namespace adjoin::front::retype {
 
@@ -116,6 +117,9 @@ public:
     }
     bool VisitBinaryOperator(BinaryOperator* binary) {
         const Expr* left = binary->getLHS();
+        const auto is_plain = [&](const Expr* operand) { return sort_of(copy_, operand) == Sort::Plain; };
+        if (is_floating(left) && is_floating(binary->getRHS()) && !(is_plain(left) && is_plain(binary->getRHS())))
+            keep_order(binary);
         if (binary->isCompoundAssignmentOp() && left->getType()->isIntegerType()) editor_.strip(binary->getRHS());
         if (binary->isAssignmentOp() && is_floating(left) && sort_of(copy_, left) == Sort::Plain)
             editor_.send(binary->getRHS(), Channel::Exception);
@@ -180,6 +184,25 @@ public:
     bool VisitAsmStmt(AsmStmt* statement) { copy_.refuse(statement->getAsmLoc(), "inline assembly"); }
 
 private:
+    /// GCC evaluates the operands of an overloaded operator from right to left.
+    void keep_order(const BinaryOperator* binary) {
+        static const std::map<BinaryOperatorKind, std::string> functors = {
+            {BO_Add, "plus"},    {BO_Sub, "minus"},      {BO_Mul, "multiplies"}, {BO_Div, "divides"},
+            {BO_LT, "less"},     {BO_GT, "greater"},     {BO_LE, "less_equal"},  {BO_GE, "greater_equal"},
+            {BO_EQ, "equal_to"}, {BO_NE, "not_equal_to"}};
+        const auto functor = functors.find(binary->getOpcode());
+        const Expr* left = binary->getLHS();
+        const Expr* right = binary->getRHS();
+        const auto is_fixed = [&](const Expr* operand) { return operand->isEvaluatable(copy_.context); };
+        if (functor == functors.end() || is_fixed(left) || is_fixed(right) ||
+            !(effects_.may_write(left) || effects_.may_write(right)))
+            return;
+
+        editor_.votes.replace(binary->getOperatorLoc(), ",");
+        editor_.votes.wrap(binary->getSourceRange(), "(" + copy_.helper("InOrder{"), Votes::Kind::Generic, 1,
+                           "}.apply(std::" + functor->second + "<>()))");
+    }
+
     void demand_all(const Expr* value) {
         const auto* list = dyn_cast<InitListExpr>(value->IgnoreImplicit());
         if (!list) return editor_.demand_exact(value);
@@ -217,6 +240,7 @@ private:
     Editor& editor_;
     Copy& copy_;
     const FunctionDecl* function_ = nullptr;
+    Writes effects_;
     std::map<const Decl*, const Stmt*> scopes_;
     std::map<const Expr*, const CallExpr*> callees_;
     std::set<const Expr*> plain_lists_, indexed_;

@@ -7,6 +7,7 @@
 // adjoin: -f spelled --wrt x
 // adjoin: -f drawn --wrt x
 // adjoin: -f named --wrt x
+// adjoin: -f ordered --wrt x
 #pragma once
 
 #include <algorithm>
@@ -101,6 +102,12 @@ inline double named(double x) {
     return Double(x);
 }
 
+inline double ordered(double x) {
+    double state = 1;
+    const Rule next = [&](double t) { return state *= t; };
+    return next(x) - 10 * next(x);
+}
+
 #ifdef DERIVATIVES
 #include DERIVATIVES
 #include "expect.hpp"
@@ -126,6 +133,7 @@ int main() {
     expect_all("draws", at(drawn_grad, 3, engine), {3 + 6 * z + 1 + 8 * u + 3 * g, 1 + 2 * z + 6 * u + g});
     test::expect("each is drawn once", engine == same);
     expect_all("names", at(named_grad, 3), {30, 13});
+    expect_all("from left to right", at(ordered_grad, 3), {-87, -59});
     return test::verdict();
 }
 #endif
