@@ -73,6 +73,14 @@ ADJOIN_INLINE Target lift_to(const T& value) {
     return Target(value);
 }
 
+/// The step of a `std::accumulate` that starts from an integer.
+struct TruncatingSum {
+    template <class Integer, class T>
+    Integer operator()(Integer sum, const T& term) const {
+        return static_cast<Integer>(sum + term);
+    }
+};
+
 /// Operands that are evaluated from left to right, as compilers do for a built-in operator but not for a call.
 template <class Left, class Right>
 struct InOrder {

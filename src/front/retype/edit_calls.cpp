@@ -144,6 +144,8 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
                      [&](const Expr* each) { return copy.is_retyped(each->getType()); }))
         copy.refuse(call->getExprLoc(), "floating values that are passed through `...`");
 
+    if (owner == "accumulate" && arguments.size() == 3 && arguments[2]->getType()->isIntegerType())
+        votes.wrap(arguments[2]->getSourceRange(), "", Votes::Kind::Strict, -1, ", " + copy.helper("TruncatingSum()"));
     const bool has_fat = llvm::any_of(arguments, [&](const Expr* each) {
         return copy.is_fat(each->getType()) && is_fat_already(each->IgnoreParens());
     });

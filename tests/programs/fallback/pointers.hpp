@@ -2,6 +2,7 @@
 // adjoin: -f walked --wrt x --fallback=always
 // adjoin: -f viewed --wrt x --fallback=always
 // adjoin: -f rows --wrt a,b --fallback=always
+// adjoin: -f truncated --wrt x --fallback=always
 // adjoin: -f dot --wrt a --fallback=always
 // adjoin: -f shift --wrt x --emit vjp --fallback=always
 // adjoin: -f reset --wrt x --fallback=always
@@ -45,6 +46,8 @@ inline double viewed(const double* x) {
 }
 
 inline double rows(const double a[][2], const double* const* b) { return sum_of(&a[0][1], 3) * b[1][0]; }
+
+inline double truncated(const double* x) { return x[0] * std::accumulate(x, x + 2, 0); }
 
 inline double dot(const double* a, const double* b) { return a[0] * b[0] + a[1] * b[1]; }
 
@@ -91,6 +94,11 @@ int main() {
     double* d_b[] = {nullptr, &d_b10};
     rows_grad(a, b, d_a, d_b);
     expect_all("rows", {d_a[0][0], d_a[0][1], d_a[1][0], d_a[1][1], d_b10}, {0, 3, 3, 3, 15});
+
+    const Values halves = {1.5, 2.5};
+    d.assign(2, 0);
+    truncated_grad(halves.data(), d.data());
+    expect_all("an integer sum", d, {3, 0});
 
     d.assign(2, 0);
     dot_grad(x.data(), x.data(), d.data());
