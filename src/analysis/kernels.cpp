@@ -99,6 +99,9 @@ private:
 std::optional<Obstacle> find_effect(const Module& module) {
     std::optional<Obstacle> found;
     walk(module, [&](const Op* op) {
+        const auto is_callers = [](Value* vector) { return base_of(vector)->argument_of != nullptr; };
+        if (op->is(Opcode::VectorSwap) && std::ranges::all_of(op->operands, is_callers))
+            found = {"it swaps two vectors that it is given", op->origin};
         if (op->is(Opcode::Global) && !op->is_const) found = {"it uses a global that can change", op->origin};
         if (op->is(Opcode::Foreign) && !op->is_replayable && !op->callee_name.empty())
             found = {"it calls '" + op->callee_name + "'", op->origin};

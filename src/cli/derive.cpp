@@ -25,6 +25,17 @@ bool may_fall_back(const Error& refusal, const autodiff::Goal& goal) {
            goal.fixed_points.empty();
 }
 
+/// An entry pads the adjoint of an output that is one vector, and no other.
+bool resizes_inner_vector(const ir::Entry& entry) {
+    for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+        const ir::Type* held = entry.function->body->arguments[i]->type->element;
+        if (entry.parameters[i].is_in_table && entry.parameters[i].is_output &&
+            !(held->is(ir::TypeKind::Vector) && held->element->is_float()))
+            return true;
+    }
+    return false;
+}
+
 std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal goal,
                                       const front::retype::Kernel& kernel, Derivatives& derivatives) {
     goal.kind = autodiff::Derivative::Vjp;
@@ -33,7 +44,8 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
         const front::Source source = whole.choose(kernel.identity, kernel.wrt);
         const auto simplified = run_pipeline(source, goal, "simplify");
         auto lengths = analysis::find_lengths(*simplified);
-        if (!lengths || analysis::find_effect(*simplified)) return std::nullopt;
+        if (!lengths || analysis::find_effect(*simplified) || resizes_inner_vector(simplified->entry))
+            return std::nullopt;
         auto module = compile(source, goal);
         module->entry.function->name = kernel.name;
         module->entry.is_internal = true;
@@ -92,7 +104,11 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
     const auto simplified = run_pipeline(source, goal, "simplify");
     if (const auto effect = analysis::find_effect(*simplified))
         throw Error(ErrorCode::Unsupported,
-                    "--emit real runs the function again in the reverse sweep, but " + effect->reason, effect->origin);
+                    "--emit real runs the function on copies, and again in the reverse sweep, but " + effect->reason,
+                    effect->origin);
+    if (resizes_inner_vector(simplified->entry))
+        throw Error(ErrorCode::UnsupportedSignature, "--emit real takes no output whose inner vectors are resized",
+                    simplified->entry.function->origin);
     Lengths lengths = options.sizes;
     for (const auto& [name, text] : lengths)
         if (const auto found = std::ranges::find(simplified->entry.parameters, name, &ir::Parameter::name);

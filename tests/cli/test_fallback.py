@@ -27,6 +27,10 @@ REFUSED = {
         double f(double x, const Log& log) { return x * log.t; }"""),
     "a singleton": ("static 'only'", """struct Gain { double value; static Gain& get() { static Gain only; return only; } };
         double f(double x) { return x * Gain::get().value; }"""),
+    "a constant from a global": ("static 'table'", """double gain; struct Table { double k; Table() : k(gain) {} };
+        double f(double x) { static const Table table; return x * table.k; }"""),
+    "a trait that retyping changes": ("convert", """template <class T> T g(T t) {
+        return std::is_convertible_v<T, int> ? t : 0; } double f(double x) { return g(x); }"""),
     "the shape of a distribution": ("derivative would be lost", """double f(double x) {
         std::mt19937 engine(1); return std::gamma_distribution<double>(2 * x)(engine); }"""),
     "a number through dots": ("derivative would be lost", """#include <cstdarg>

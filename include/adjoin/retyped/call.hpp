@@ -131,8 +131,9 @@ public:
 
     template <class T, class Weight>
     static void seed(T& result, const Weight& weight) {
-        for_each_number(result, weight,
-                        [](auto& number, auto value) { Tape::current().seed(number, static_cast<double>(value)); });
+        for_each_number(result, weight, [](auto& number, auto value) {
+            if (recorded_id(number) != 0) Tape::current().seed(number, static_cast<double>(value));
+        });
     }
 
     /// For a function that calls code without a body, which must have left the twinned memory alone.
@@ -241,10 +242,10 @@ private:
         template <class T, class Other>
         void link(Pointer<T>& twin, Other& other) {
             if constexpr (!std::is_const_v<Other>) {
-                if (twin && !twin.region())
-                    cannot_follow("a pointer to the function's memory being left with the caller");
+                const std::uintptr_t address =
+                    twin && !twin.region() ? call.original_of(static_cast<T*>(twin)) : twin.address();
                 // NOLINTNEXTLINE(performance-no-int-to-ptr): it is the caller's address.
-                if (address_of(other) != twin.address()) other = reinterpret_cast<Other>(twin.address());
+                if (address_of(other) != address) other = reinterpret_cast<Other>(address);
             }
         }
         template <class Link, class Other>
@@ -281,8 +282,23 @@ private:
     template <class T, class Adjoint>
     static void consume(T& twin, Adjoint& adjoint) {
         for_each_number(twin, adjoint, [](auto& number, auto& weight) {
-            Tape::current().seed(number, static_cast<double>(std::exchange(as_mutable(weight), 0)));
+            const auto value = std::exchange(as_mutable(weight), 0);
+            if (recorded_id(number) != 0) Tape::current().seed(number, static_cast<double>(value));
         });
+    }
+
+    /// Where the caller has the original of a part of a twin.
+    template <class T>
+    std::uintptr_t original_of(T* part) {
+        if (places_.empty()) {
+            Root::Index all;
+            for (const Root& root : roots_)
+                if (root.list_parts) root.list_parts(all);
+            for (const auto& [key, twin] : all) places_[{twin, key.second}] = key.first;
+        }
+        const auto found = places_.find({part, type_key<std::remove_cv_t<T>>()});
+        if (found == places_.end()) cannot_follow("a pointer to the function's memory being left with the caller");
+        return found->second;
     }
 
     void store() {
@@ -370,6 +386,7 @@ private:
     /// By the caller's address, if anything can be written.
     std::unordered_multimap<const void*, Cell> cells_;
     std::map<const void*, const void*> originals_;
+    std::map<std::pair<const void*, const void*>, std::uintptr_t> places_;
     std::set<std::pair<const void*, const void*>> marked_;
     std::deque<std::function<void()>> storers_, seeders_;
     std::array<Recent, 31> recent_;

@@ -59,6 +59,69 @@ struct Loader {
     static void claim(T* /*first*/, std::size_t /*count*/) {}
 };
 
+template <class T>
+inline constexpr bool is_vector = false;
+template <class T>
+inline constexpr bool is_vector<std::vector<T>> = true;
+
+/// Gives a twin the values of its original in place, since the caller may hold references into it.
+struct Updater : Visitor {
+    template <class T, class Other>
+    void number(T& twin, Other& other) {
+        twin = other;
+    }
+    template <class T, class Other>
+    void unchanged(T& twin, Other& other) {
+        Storer().unchanged(other, twin);
+    }
+    template <class T, class Other>
+    void enter([[maybe_unused]] T& twin, [[maybe_unused]] Other& other) {
+        if constexpr (is_vector<T>) twin.resize(other.size());
+    }
+};
+
+/// The bytes that an argument has.
+struct Footprint : Visitor {
+    std::vector<std::pair<std::uintptr_t, std::uintptr_t>> runs;
+
+    template <class T>
+    void add(const T& part) {
+        if (runs.empty() || runs.back().second != address_of(&part)) runs.emplace_back(address_of(&part), 0);
+        runs.back().second = address_of(&part + 1);
+        if constexpr (is_vector<T> && !std::is_same_v<T, std::vector<bool>>)
+            for (const auto& element : part) add(element);
+    }
+    template <class T, class Other>
+    void number(T& twin, Other& /*other*/) {
+        add(twin);
+    }
+    template <class T, class Other>
+    void unchanged(T& twin, Other& /*other*/) {
+        add(twin);
+    }
+    /// Even an empty vector has bytes.
+    template <class T, class Other>
+    void enter([[maybe_unused]] T& twin, Other& /*other*/) {
+        if constexpr (is_vector<T>) runs.emplace_back(address_of(&twin), address_of(&twin + 1));
+    }
+
+    /// Both must be sorted.
+    bool meets(const Footprint& other) const {
+        for (auto a = runs.begin(), b = other.runs.begin(); a != runs.end() && b != other.runs.end();
+             ++(a->second < b->second ? a : b))
+            if (a->first < b->second && b->first < a->second) return true;
+        return false;
+    }
+};
+
+template <class Twin>
+constexpr bool is_writable_argument() {
+    if constexpr (std::is_reference_v<Twin>)
+        return !std::is_const_v<std::remove_reference_t<Twin>>;
+    else
+        return !std::is_const_v<std::remove_reference_t<decltype(*std::declval<Twin>().first)>>;
+}
+
 /// An argument of a kernel. `Original` is the type of the copy that the compiled code gets: for a pointer, a vector.
 template <Use use_, class Original_, class Twin>
 struct Argument {
@@ -66,16 +129,30 @@ struct Argument {
     static constexpr bool is_stretch = !std::is_reference_v<Twin>;
     /// The first run takes a constant as it is.
     static constexpr bool is_borrowed = use == Use::Constant && !is_stretch;
+    static constexpr bool is_written = use != Use::Input && is_writable_argument<Twin>();
     using Original = Original_;
     using Working = std::conditional_t<is_borrowed, int, Original>;
+    static constexpr bool is_flat = std::is_same_v<Original, double> || std::is_same_v<Original, std::vector<double>>;
 
     Twin twin;
 
     Working copy() const {
         Working original{};
-        Storer storer;
-        if constexpr (!is_borrowed) walk(twin, original, storer);
+        if constexpr (!is_borrowed) {
+            Storer storer;
+            walk(twin, original, storer);
+        }
         return original;
+    }
+
+    Footprint footprint([[maybe_unused]] Working& working) const {
+        Footprint bytes;
+        if constexpr (is_borrowed)
+            bytes.add(twin);
+        else
+            walk(twin, working, bytes);
+        std::sort(bytes.runs.begin(), bytes.runs.end());
+        return bytes;
     }
 
     /// What the second run takes.
@@ -88,12 +165,9 @@ struct Argument {
 
     /// Gives the twin what the compiled code has left in the copy.
     void update([[maybe_unused]] Working& original) const {
-        Loader loader;
-        if constexpr (is_stretch) {
-            if constexpr (!std::is_const_v<std::remove_reference_t<decltype(*twin.first)>>)
-                for (std::size_t i = 0; i < twin.count; ++i) loader.assign(twin.first[i], original[i]);
-        } else if constexpr (use == Use::Output) {
-            loader.assign(twin, original);
+        if constexpr (!is_borrowed && is_written) {
+            Updater updater;
+            walk(twin, original, updater);
         }
     }
 
@@ -142,11 +216,6 @@ template <Use use, class Element, class P, class Count>
 Argument<use, std::vector<Element>, Stretch<P>> argument(P first, Count count) {
     return {{first, first && count > 0 ? static_cast<std::size_t>(count) : 0}};
 }
-
-template <class T>
-inline constexpr bool is_vector = false;
-template <class T>
-inline constexpr bool is_vector<std::vector<T>> = true;
 
 /// It keeps the arguments as they were, and its vjp runs the function again from them. The result counts as one more
 /// output, which the vjp takes by value.
@@ -226,25 +295,20 @@ class Kernel {
 public:
     explicit Kernel(const Arguments&... arguments) : arguments_(arguments...), copies_(arguments.copy()...) {}
 
-    /// Whether an output has a number in common with another argument. Their copies would not.
+    /// Whether an argument that can be written has memory in common with another. Their copies would not.
     bool overlaps() const {
-        std::vector<std::tuple<std::uintptr_t, std::uintptr_t, bool>> runs;
-        if (has_outputs)
-            for_each_variable([&](Use use, const auto& number) {
-                const bool writes = use == Use::Output;
-                if (runs.empty() || std::get<1>(runs.back()) != address_of(&number) ||
-                    std::get<2>(runs.back()) != writes)
-                    runs.emplace_back(address_of(&number), 0, writes);
-                std::get<1>(runs.back()) = address_of(&number + 1);
-            });
-        std::sort(runs.begin(), runs.end());
-        std::uintptr_t used_to = 0;
-        std::uintptr_t written_to = 0;
-        for (const auto& [begin, end, writes] : runs) {
-            if (begin < (writes ? used_to : written_to)) return true;
-            used_to = std::max(used_to, end);
-            if (writes) written_to = end;
-        }
+        // A number that is passed by value looks as if it could be written, so this spares most calls the search.
+        if (((!Arguments::is_written ||
+              (Arguments::is_borrowed && std::is_arithmetic_v<typename Arguments::Original>)) &&
+             ...) &&
+            ((Arguments::is_borrowed || (Arguments::use == Use::Input && Arguments::is_flat)) && ...))
+            return false;
+        std::vector<std::pair<Footprint, bool>> all;
+        zip_tuples(arguments_, copies_,
+                   [&](const auto& each, auto& copy) { all.emplace_back(each.footprint(copy), each.is_written); });
+        for (std::size_t i = 0; i < all.size(); ++i)
+            for (std::size_t j = 0; j < i; ++j)
+                if ((all[i].second || all[j].second) && all[i].first.meets(all[j].first)) return true;
         return false;
     }
 
@@ -283,7 +347,7 @@ private:
                                 Arguments::pass_adjoint(std::get<at>(adjoints))..., std::tuple(1.0)));
         active::Arguments<double> partials;
         for_each_adjoint([&](const Variable& number, double adjoint) {
-            if (number.is_active() && adjoint != 0) partials.emplace_back(number.id(), adjoint);
+            if (adjoint != 0 && number.is_active()) partials.emplace_back(number.id(), adjoint);
         });
         zip_tuples(arguments_, copies_, [](const auto& each, auto& copy) { each.update(copy); });
         Variable::tape().record(result, partials);
@@ -298,7 +362,7 @@ private:
                                           Argument<Use::Output, Plain, std::add_lvalue_reference_t<Twin>>>;
         auto entry = std::make_unique<KernelEntry<Vjp, Result, Arguments...>>(
             vjp, std::tuple<typename Arguments::Original...>(std::get<at>(arguments_).keep(std::get<at>(copies_))...));
-        for_each_variable([&](Use /*use*/, const Variable& number) { entry->inputs.push_back(number.id()); });
+        for_each_variable([&](Use /*use*/, const Variable& number) { entry->inputs.push_back(recorded_id(number)); });
         if constexpr (std::is_void_v<Twin>) {
             call();
             record<Variable>(std::move(entry), {});

@@ -149,7 +149,7 @@ struct FixedShape {
 template <class T>
 struct Shape : FixedShape {
     template <class Maker, class Original>
-    static T make(Maker& maker, Original& original) {
+    static auto make(Maker& maker, Original& original) {
         auto originals = Parts<T>::of(original);
         return T::adjoin_make(Source<Maker, decltype(originals)>{maker, originals});
     }
@@ -390,6 +390,13 @@ template <class Twin, class Other, class Action>
 void for_each_number(Twin& twin, Other& other, const Action& action) {
     NumberVisitor<const Action&> visitor = {{}, action};
     walk(twin, other, visitor);
+}
+
+/// For a number that may never have been assigned, such as an output. If so, its adjoint is only ever added zero.
+template <class Variable>
+active::Id recorded_id(const Variable& number) {
+    const active::Id id = number.unchecked_id();
+    return id <= Variable::tape().identifiers().highest() ? id : 0;
 }
 
 template <class T>

@@ -77,6 +77,8 @@ public:
             return id_;
         }
 
+        Id unchecked_id() const { return id_; }
+
     private:
         Id id_;
     };

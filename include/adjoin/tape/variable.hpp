@@ -44,6 +44,7 @@ public:
 
     ADJOIN_BODY constexpr const Number& value() const { return value_; }
     ADJOIN_BODY Id id() const { return handle_.id(); }
+    Id unchecked_id() const { return handle_.unchecked_id(); }
     /// Whether it depends on an input.
     ADJOIN_BODY bool is_active() const { return id() != 0; }
     bool vanishes() const { return !is_active() && active::vanishes(value_); }

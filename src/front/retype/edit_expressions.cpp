@@ -170,6 +170,7 @@ public:
         return visit_call(call, call->getConstructor(), {call->getArgs(), call->getNumArgs()});
     }
     bool VisitDeclRefExpr(DeclRefExpr* name) {
+        check_trait(name);
         if (isa<FunctionDecl>(name->getDecl())) editor_.edit_function_name(name, callees_[name]);
         return visit_variable(name, name->getDecl());
     }
@@ -184,6 +185,26 @@ public:
     bool VisitAsmStmt(AsmStmt* statement) { copy_.refuse(statement->getAsmLoc(), "inline assembly"); }
 
 private:
+    /// A number on the tape does not convert to an integer by itself.
+    void check_trait(const DeclRefExpr* name) const {
+        const Type* owner = name->getQualifier() ? name->getQualifier()->getAsType() : nullptr;
+        const auto* record = dyn_cast_or_null<ClassTemplateSpecializationDecl>(owner ? owner->getAsTagDecl() : nullptr);
+        const auto* variable = dyn_cast<VarTemplateSpecializationDecl>(name->getDecl());
+        const NamedDecl* trait = variable ? cast<NamedDecl>(variable) : record;
+        if (!trait || !is_from_library(trait) ||
+            !(trait->getName().contains("convertible") || trait->getName().contains("assignable")))
+            return;
+        const auto any = [&](bool (Type::*is)() const) {
+            return llvm::any_of((variable ? variable->getTemplateArgs() : record->getTemplateArgs()).asArray(),
+                                [&](const TemplateArgument& argument) {
+                                    return argument.getKind() == TemplateArgument::Type &&
+                                           (argument.getAsType().getNonReferenceType().getTypePtr()->*is)();
+                                });
+        };
+        if (any(&Type::isRealFloatingType) && any(&Type::isIntegerType))
+            copy_.refuse(name->getLocation(), "a test of whether floating and integer types convert");
+    }
+
     /// GCC evaluates the operands of an overloaded operator from right to left.
     void keep_order(const BinaryOperator* binary) {
         static const std::map<BinaryOperatorKind, std::string> functors = {

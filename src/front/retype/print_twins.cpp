@@ -1,6 +1,7 @@
 // Chooses the declarations to copy, and prints them in a namespace that mirrors the user's.
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 #include "front/library.h"

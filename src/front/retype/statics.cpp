@@ -70,6 +70,16 @@ bool is_timeless(const Stmt* statement, std::set<const Decl*>& seen) {
     } else if (callee && callee->isUserProvided() && seen.insert(callee->getCanonicalDecl()).second) {
         if (!callee->hasBody() || !is_timeless(callee->getBody(), seen)) return false;
     }
+    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(callee ? callee->getDefinition() : nullptr);
+    if (constructor && !is_from_library(constructor) && seen.insert(constructor->getParent()).second) {
+        const bool holds = llvm::all_of(constructor->inits(), [&](const CXXCtorInitializer* member) {
+            return is_timeless(member->getInit(), seen);
+        });
+        seen.erase(constructor->getParent());
+        if (!holds) return false;
+    }
+    if (const auto* given = dyn_cast<CXXDefaultArgExpr>(statement)) return is_timeless(given->getExpr(), seen);
+    if (const auto* given = dyn_cast<CXXDefaultInitExpr>(statement)) return is_timeless(given->getExpr(), seen);
     if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) seen.insert(lambda->getCallOperator());
     return llvm::all_of(statement->children(), [&](const Stmt* child) { return is_timeless(child, seen); });
 }

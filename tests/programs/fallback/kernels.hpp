@@ -1,6 +1,8 @@
 // Callees with loops are compiled within retyped code, and a compiled function can join a tape of the user's.
 // adjoin: -f mixed --wrt x
 // adjoin: -f in_place --wrt x
+// adjoin: -f held --wrt x
+// adjoin: -f counted --wrt x
 // adjoin: -f squares --wrt v --emit real
 // adjoin: -f smooth --wrt from --emit real
 // adjoin: -f picked --wrt x,gain --emit real --size x=2*n
@@ -45,6 +47,38 @@ inline double in_place(const double* x) {
     return same(v[2]);
 }
 
+inline void square_all(const std::vector<double>& from, std::vector<double>& to) {
+    for (std::size_t i = 0; i < from.size(); ++i) to[i] = from[i] * from[i];
+}
+
+/// One output is held by a reference, and the other has never been assigned.
+inline double held(const double* x) {
+    const std::function<double(double)> same = [](double t) { return t; };
+    std::vector<double> squared(3);
+    const double& last = squared[2];
+    square_all({x[0], x[1], x[2]}, squared);
+    double* products = new double[2];
+    smooth(x, products, 3);
+    const double result = same(last) + products[1];
+    delete[] products;
+    return result;
+}
+
+inline double weigh(const double* x, const int* from, int* to, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; ++i) {
+        to[i] = from[i] + 1;
+        sum += x[i] * from[i];
+    }
+    return sum;
+}
+
+inline double counted(const double* x) {
+    const std::function<double(double)> same = [](double t) { return t; };
+    int counts[] = {1, 2, 3};
+    return same(weigh(x, counts, counts, 3));
+}
+
 inline double picked(const double* x, int n, double gain, const std::vector<int>& places, double& last) {
     for (int i = 0; i < n; ++i) last *= x[places[i]];
     return gain * last;
@@ -70,6 +104,13 @@ int main() {
     d.assign(3, 0);
     test::expect_near("overlap runs on the tape", in_place_grad(x, d.data()), 30);
     expect_all("overlap runs on the tape", d, {15, 10, 6});
+
+    d.assign(3, 0);
+    test::expect_near("outputs stay where they are", held_grad(x, d.data()), 40);
+    expect_all("outputs stay where they are", d, {0, 5, 13});
+    d.assign(3, 0);
+    counted_grad(x, d.data());
+    expect_all("integers that overlap", d, {2, 3, 4});
 
     auto& tape = Real::tape();
     std::vector<Real> v = {2, 3, 5, 7}, w(3);

@@ -6,6 +6,7 @@
 // adjoin: -f scale_by --wrt factor --emit vjp --fallback=always
 // adjoin: -f guarded --wrt x --fallback=always
 // adjoin: -f disturbed --wrt x --fallback=always
+// adjoin: -f pointed --wrt x --fallback=always
 #pragma once
 
 #include <cmath>
@@ -83,6 +84,16 @@ inline double guarded(double x, int which) {
     return x * (std::gamma_distribution<double>(shapes[which], 1)(engine) > 0 ? 1 : 0);
 }
 
+struct Cursor {
+    std::vector<double> values;
+    const double* at;
+};
+
+inline double pointed(double x, Cursor& cursor) {
+    cursor.at = cursor.values.data() + 1;
+    return x * *cursor.at;
+}
+
 void disturb();
 
 inline double disturbed(double x, const double* weight) {
@@ -147,6 +158,10 @@ int main() {
 
     expect_all("a passive parameter", at(guarded_grad, 3, 0), {3, 1});
     test::expect("an active one is reported", throws<std::domain_error>([] { at(guarded_grad, 3, 1); }));
+    Cursor cursor = {{2, 3}, nullptr};
+    expect_all("a pointer into the caller's vector", at(pointed_grad, 2, cursor), {6, 3});
+    test::expect("it leads to the original", cursor.at == &cursor.values[1]);
+
     const double steady = 2;
     expect_all("code without a body", at(disturbed_grad, 3, &steady), {12, 4});
     test::expect("its change is reported", throws<std::domain_error>([] { at(disturbed_grad, 3, &hidden); }));
