@@ -17,7 +17,7 @@ namespace detail {
 
 /// Throws an `Error`. Without exceptions, it prints the message and aborts.
 template <class Error, class... Arguments>
-[[noreturn]] ADJOIN_COLD void fail(Arguments... arguments) {
+[[noreturn]] ADJOIN_COLD void fail(const Arguments&... arguments) {
 #if ADJOIN_EXCEPTIONS
     throw Error(arguments...);
 #else

@@ -25,7 +25,8 @@ REFUSED = {
     "the caller's callback": ("std::function", "double f(double x, std::function<double(double)> g) { return g(x); }"),
     "a destructor of the caller's": ("destructor", """struct Log { double t; ~Log() { std::puts("done"); } };
         double f(double x, const Log& log) { return x * log.t; }"""),
-    "a singleton": ("static 'only'", """struct Gain { double value; static Gain& get() { static Gain only; return only; } };
+    "a singleton": ("static 'only'", """
+        struct Gain { double value; static Gain& get() { static Gain only; return only; } };
         double f(double x) { return x * Gain::get().value; }"""),
     "a constant from a global": ("static 'table'", """double gain; struct Table { double k; Table() : k(gain) {} };
         double f(double x) { static const Table table; return x * table.k; }"""),

@@ -16,8 +16,8 @@ inline long allocations_left = -1;
 
 inline void* allocate(std::size_t size, std::size_t alignment) {
     const bool is_last = allocations_left == 0;
-if (allocations_left >= 0) --allocations_left;
-if (is_last) throw std::bad_alloc();
+    if (allocations_left >= 0) --allocations_left;
+    if (is_last) throw std::bad_alloc();
     void* bytes = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
     if (!bytes) throw std::bad_alloc();
     ++live_allocations;

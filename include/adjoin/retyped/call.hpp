@@ -28,6 +28,7 @@ public:
     explicit Call(Access access) : access_(access), outer_(std::exchange(current_, this)) {}
     Call(const Call&) = delete;
     Call& operator=(const Call&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): the position is the tape's own.
     ~Call() {
         // Twins may record as they are destroyed.
         roots_.clear();

@@ -28,7 +28,9 @@ public:
         const active::Id id = number.id();
         auto run = std::upper_bound(runs_.begin(), runs_.end(), id,
                                     [](active::Id wanted, const Run& each) { return wanted < each.first; });
-        if (run == runs_.begin() || id - (--run)->first >= run->count || run->adjoint) return;
+        if (run == runs_.begin()) return;
+        --run;
+        if (id - run->first >= run->count || run->adjoint) return;
         if (!original || address_of(original) == run->original + (id - run->first) * sizeof(T))
             attached_.try_emplace(id, Run{id, 1, 0, adjoint, is_output, add_all<T>});
     }

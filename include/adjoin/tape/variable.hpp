@@ -13,6 +13,7 @@ namespace adjoin::active {
 /// With linear identifiers it is trivial, as `double` is: it starts undefined, and is passive if its bytes are zero.
 /// `Stored` may be another built-in type than the tape's, so that `float` and `double` share a tape of partials.
 template <class Tape_, class Stored = typename Tape_::Value>
+// NOLINTNEXTLINE(bugprone-exception-escape): only a checked one throws as it moves, and it is not noexcept.
 class Active : public Assignments<Active<Tape_, Stored>> {
 public:
     using Tape = Tape_;

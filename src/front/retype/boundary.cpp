@@ -110,7 +110,8 @@ private:
         copy_.boundary.is_written |= !copy_.context.getBaseElementType(type).isConstQualified();
         add(type);
         const CXXRecordDecl* base = type->getAsCXXRecordDecl();
-        if (!base || !base->isPolymorphic() || copy_.boundary.subclasses.contains(base = base->getDefinition())) return;
+        base = base ? base->getDefinition() : nullptr;
+        if (!base || !base->isPolymorphic() || copy_.boundary.subclasses.contains(base)) return;
         SubclassFinder finder(base);
         finder.TraverseDecl(copy_.context.getTranslationUnitDecl());
         if (finder.found.empty()) refuse(type, ": no class in the given files implements it");

@@ -98,7 +98,7 @@ private:
     }
 
     /// Whether a variable of a template may be floating in an instance.
-    bool holds_numbers(const VarDecl* variable) const {
+    static bool holds_numbers(const VarDecl* variable) {
         const std::function<bool(const Stmt*)> has_number = [&](const Stmt* part) {
             return part && (isa<FloatingLiteral>(part) || llvm::any_of(part->children(), has_number));
         };

@@ -179,7 +179,7 @@ void Editor::check_size(const Expr* call, ArrayRef<const Expr*> sizes) const {
 bool Editor::edit_memory_call(const CallExpr* call) {
     const FunctionDecl* callee = call->getDirectCallee();
     if (!callee || isa<CXXMethodDecl>(callee) ||
-        !(is_from_library(callee) || callee->getBuiltinID() != 0 || callee->isReplaceableGlobalAllocationFunction()))
+        (!is_from_library(callee) && callee->getBuiltinID() == 0 && !callee->isReplaceableGlobalAllocationFunction()))
         return false;
     const std::string name = StringRef(callee->getNameAsString()).starts_with("__builtin_")
                                  ? callee->getNameAsString().substr(10)

@@ -73,8 +73,8 @@ private:
                     !function->doesThisDeclarationHaveABody());
         const auto* variable = dyn_cast<VarDecl>(declaration);
         return !variable || (is_constant(variable) && copy_.needed_patterns.contains(variable->getCanonicalDecl()) &&
-                             !(variable->isStaticDataMember() && !variable->hasInit() &&
-                               variable->getCanonicalDecl()->isConstexpr()));
+                             (!variable->isStaticDataMember() || variable->hasInit() ||
+                              !variable->getCanonicalDecl()->isConstexpr()));
     }
 
     const Copy& copy_;

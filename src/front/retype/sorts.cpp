@@ -51,7 +51,7 @@ std::string math_name(const FunctionDecl* function) {
     const auto is_number = [](const ParmVarDecl* parameter) { return parameter->getType()->isScalarType(); };
     if (!function->getIdentifier() || isa<CXXMethodDecl>(function) ||
         !llvm::all_of(function->parameters(), is_number) ||
-        !(is_from_library(function) || function->getBuiltinID() != 0))
+        (!is_from_library(function) && function->getBuiltinID() == 0))
         return "";
     StringRef name = function->getName();
     name.consume_front("__builtin_");

@@ -51,16 +51,17 @@ bool overwrites(const Stmt* statement, const VarDecl* variable) {
 bool is_timeless(const Stmt* statement, std::set<const Decl*>& seen) {
     if (!statement) return true;
     if (isa<CXXThisExpr>(statement) && seen.empty()) return false;
-    const FunctionDecl* callee = nullptr;
-    if (const auto* call = dyn_cast<CallExpr>(statement); call && !(callee = call->getDirectCallee())) return false;
+    const auto* call = dyn_cast<CallExpr>(statement);
+    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    if (call && !callee) return false;
     if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) callee = construction->getConstructor();
     if (const auto* reference = dyn_cast<DeclRefExpr>(statement))
         if (const auto* variable = dyn_cast<VarDecl>(reference->getDecl())) {
             const bool is_own = variable->hasLocalStorage() &&
                                 seen.contains(cast<Decl>(variable->getDeclContext())->getCanonicalDecl());
-            if (!is_own && !(is_constant(variable) && !isa<ParmVarDecl>(variable) &&
-                             (variable->hasGlobalStorage() || is_timeless(variable->getInit(), seen))))
-                return false;
+            const bool is_fixed = !is_own && is_constant(variable) && !isa<ParmVarDecl>(variable) &&
+                                  (variable->hasGlobalStorage() || is_timeless(variable->getInit(), seen));
+            if (!is_own && !is_fixed) return false;
         }
     if (callee && is_from_library(callee)) {
         const auto* owner = dyn_cast<CXXRecordDecl>(callee->getDeclContext());

@@ -1,5 +1,6 @@
 #include "front/retype/tokens.h"
 
+#include <clang/Basic/CharInfo.h>
 #include <clang/Basic/SourceManager.h>
 
 #include <algorithm>

@@ -63,7 +63,7 @@ Real stepped(const Real* x, int n) {
 template <class Real>
 Real diffused(const Real* x, int n) {
     std::vector<Real> u(x, x + n + 2);
-std::vector<Real> next = u;
+    std::vector<Real> next = u;
     for (int t = 0; t < 6; ++t) {
         for (int i = 1; i <= n; ++i) next[i] = u[i] + 0.2 * u[i - 1] * u[i + 1];
         u.swap(next);
