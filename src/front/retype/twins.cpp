@@ -296,6 +296,11 @@ bool Twins::is_visible(const Decl* declaration) const {
         return !is_source_file(sources.getFilename(sources.getExpansionLoc(each->getLocation())).str());
     };
     const Decl* entity = entity_of(declaration);
+    // Each unit has its own copy of what a header declares static, with its own state.
+    const auto* variable = dyn_cast<VarDecl>(entity);
+    if (is_separate_ && (entity->getAsFunction() || (variable && !is_constant(variable))) &&
+        !cast<NamedDecl>(entity)->isExternallyVisible())
+        return false;
     const auto* tag = dyn_cast<TagDecl>(entity);
     return !is_separate_ || (tag && tag->getDefinition() ? is_in_header(tag->getDefinition())
                                                          : llvm::any_of(entity->redecls(), is_in_header));
