@@ -31,6 +31,7 @@ public:
     // NOLINTNEXTLINE(bugprone-exception-escape): the position is the tape's own.
     ~Call() {
         // Twins may record as they are destroyed.
+        copies_.clear();
         roots_.clear();
         regions_.clear();
         Tape::current().reset(start_);
@@ -83,6 +84,13 @@ public:
         if (recent.original != &original || recent.type != type_key<T>())
             recent = {&original, type_key<T>(), &object<T>(original)};
         return *static_cast<T*>(recent.twin);
+    }
+
+    /// A copy that lasts until the call ends.
+    template <class T, class Original>
+    const T& keep_copy(const Original& original) {
+        // NOLINTNEXTLINE(modernize-make-shared): it need not be movable.
+        return *static_cast<const T*>(copies_.emplace_back(std::shared_ptr<T>(new T(make<T>(original)))).get());
     }
 
     /// An argument that has no twin, but might lie within an object that has.
@@ -383,6 +391,7 @@ private:
     std::deque<Root> roots_;
     Root* owner_ = nullptr;
     Claims claims_;
+    std::vector<std::shared_ptr<void>> copies_;
     std::vector<std::unique_ptr<Region>> regions_;
     /// By the caller's address, if anything can be written.
     std::unordered_multimap<const void*, Cell> cells_;

@@ -100,6 +100,15 @@ private:
     Original* first_;
 };
 
+/// The twin of what a function without one returns.
+template <class T, class Original>
+decltype(auto) twin_of(Original&& original) {
+    if constexpr (std::is_reference_v<Original>)
+        return Call::current().keep_copy<T>(original);
+    else
+        return Call::current().make<T>(std::as_const(original));
+}
+
 /// The twin of a global, in the call that is running.
 template <class T, class Original>
 ADJOIN_INLINE ConstLike<Original, T>& global(Original& original) {

@@ -204,7 +204,11 @@ bool Copy::is_mirrored(const VarDecl* variable) const {
            (!is_constant(variable) || (!twins.has_twin(variable) && !variable->getType()->isRealFloatingType()));
 }
 
-void add_to_boundary(Copy& copy, QualType type, SourceLocation where) { Crossing(copy, where).add(type); }
+bool add_to_boundary(Copy& copy, QualType type, SourceLocation where) {
+    Crossing crossing(copy, where);
+    crossing.add(type);
+    return !crossing.targets.empty();
+}
 
 void find_boundary(Copy& copy) {
     std::vector<QualType> targets;

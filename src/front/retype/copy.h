@@ -103,7 +103,8 @@ std::string print_twins(Copy& copy);
 std::string write_wrapper(const Copy& copy, const Signature& signature);
 
 /// Adds a type's classes to the boundary. Throws if no twin of it can be made at run time.
-void add_to_boundary(Copy& copy, clang::QualType type, clang::SourceLocation where);
+/// Says whether it holds pointers.
+bool add_to_boundary(Copy& copy, clang::QualType type, clang::SourceLocation where);
 
 /// The name that the twin of a class has in its scope, even if the class has none.
 std::string class_name(const clang::TagDecl* tag);

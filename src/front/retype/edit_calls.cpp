@@ -116,8 +116,14 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
         copy.refuse(call->getExprLoc(), "a function that starts threads");
     if (callee && takes_builtins(copy, callee)) {
         const QualType result = callee->getReturnType().getNonReferenceType();
-        if (copy.is_retyped(result) && !result->isRealFloatingType())
-            copy.refuse(call->getExprLoc(), "the result of '" + callee->getNameAsString() + "'");
+        if (copy.is_retyped(result) && !result->isRealFloatingType()) {
+            const bool is_table = !is_library && callee->isDefined() && result->isRecordType() &&
+                                  !add_to_boundary(copy, result, call->getExprLoc());
+            if (!is_table) copy.refuse(call->getExprLoc(), "the result of '" + callee->getNameAsString() + "'");
+            votes.wrap(call->getSourceRange(),
+                       copy.helper("twin_of<") + copy.twin_spelling(result.getUnqualifiedType()) + ">(",
+                       Votes::Kind::Strict, 1);
+        }
         return pass_builtins(callee, arguments, channel_of(callee, arguments));
     }
     if (callee && !math_name(callee).empty()) {

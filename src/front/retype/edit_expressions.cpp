@@ -214,6 +214,9 @@ private:
         const auto functor = functors.find(binary->getOpcode());
         const Expr* left = binary->getLHS();
         const Expr* right = binary->getRHS();
+        // The operators of a fold expression have no token of their own.
+        const auto sign = copy_.tokens.at(binary->getOperatorLoc());
+        if (!sign || copy_.tokens[*sign].is(tok::ellipsis)) return;
         const auto is_fixed = [&](const Expr* operand) { return operand->isEvaluatable(copy_.context); };
         if (functor == functors.end() || is_fixed(left) || is_fixed(right) ||
             !(effects_.may_write(left) || effects_.may_write(right)))

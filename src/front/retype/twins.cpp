@@ -316,13 +316,26 @@ bool Twins::is_retyped(QualType type) const {
     });
 }
 
+/// Whether it gives out an object to read, from statics that a twin could not share.
+static bool is_table(const FunctionDecl* function) {
+    const QualType result = function->getReturnType();
+    const auto is_state = [](const Decl* local) {
+        const auto* variable = dyn_cast<VarDecl>(local);
+        return variable && variable->isStaticLocal() && !is_constant(variable);
+    };
+    return !isa<CXXMethodDecl>(function) && function->isDefined() && result.getNonReferenceType()->isRecordType() &&
+           (!result->isReferenceType() || result->getPointeeType().isConstQualified()) &&
+           llvm::any_of(function->getDefinition()->decls(), is_state);
+}
+
 bool Twins::needs_twin(const FunctionDecl* function) const {
     const auto* method = dyn_cast<CXXMethodDecl>(function);
     const bool is_virtual = method && method->isVirtual();
     if (!function->isDefined() && !is_virtual) return false;
     // A number that comes from nothing retyped is passive, unless the function's type has to match another's.
     const QualType result = function->getReturnType();
-    return (is_retyped(result) && (!result->isRealFloatingType() || is_virtual || pointed_to_.contains(function))) ||
+    return (is_retyped(result) &&
+            ((!result->isRealFloatingType() && !is_table(function)) || is_virtual || pointed_to_.contains(function))) ||
            has_state(function) ||
            llvm::any_of(function->parameters(),
                         [&](const ParmVarDecl* parameter) { return is_retyped(parameter->getType()); }) ||
