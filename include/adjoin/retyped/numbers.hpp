@@ -86,14 +86,13 @@ template <class Left, class Right>
 struct InOrder {
     Left left;
     Right right;
-
-    template <class Operator>
-    ADJOIN_BODY auto apply(Operator combine) const {
-        return combine(left, right);
-    }
 };
 template <class Left, class Right>
 InOrder(Left, Right) -> InOrder<Left, Right>;
+template <class Left, class Right, class Operator>
+ADJOIN_INLINE auto combine(const InOrder<Left, Right>& operands, Operator apply) {
+    return apply(operands.left, operands.right);
+}
 
 /// The value of a number that leaves the tape where its derivative could matter. It must have none.
 template <class T>

@@ -223,8 +223,8 @@ private:
             return;
 
         editor_.votes.replace(binary->getOperatorLoc(), ",");
-        editor_.votes.wrap(binary->getSourceRange(), "(" + copy_.helper("InOrder{"), Votes::Kind::Generic, 1,
-                           "}.apply(std::" + functor->second + "<>()))");
+        editor_.votes.wrap(binary->getSourceRange(), "(" + copy_.helper("combine(") + copy_.helper("InOrder{"),
+                           Votes::Kind::Generic, 1, "}, std::" + functor->second + "<>()))");
     }
 
     void demand_all(const Expr* value) {
