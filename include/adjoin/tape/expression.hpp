@@ -43,6 +43,7 @@ private:
 
 /// Lighter to compile than a tuple.
 template <std::size_t position, class T>
+// NOLINTNEXTLINE(bugprone-exception-escape): only a checked variable throws as it moves.
 struct Operand {
     T operand;
 };
@@ -57,6 +58,7 @@ template <class Tape, class Operation, class... Operands>
 using NodeOf = Node<Tape, Operation, std::index_sequence_for<Operands...>, Operands...>;
 
 template <class Tape, class Operation, std::size_t... positions, class... Operands>
+// NOLINTNEXTLINE(bugprone-exception-escape): only a checked variable throws as it moves.
 class Node<Tape, Operation, std::index_sequence<positions...>, Operands...> : Operand<positions, Operands>... {
     using Value = typename Tape::Value;
 
