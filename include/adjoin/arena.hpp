@@ -100,6 +100,18 @@ public:
         return first;
     }
 
+    /// One object, which lives until the enclosing Rewind ends.
+    template <class T, class... Arguments>
+    T* make(Arguments&&... arguments) {
+        static_assert(alignof(T) <= detail::widest_alignment);
+        void* bytes = memory_.arrays.take(sizeof(T), alignof(T));
+        const std::size_t place = owed_.size();
+        owed_.emplace_back();
+        T* object = new (bytes) T(std::forward<Arguments>(arguments)...);
+        owed_[place] = {object, 1, [](void* made, std::size_t /*count*/) { std::destroy_at(static_cast<T*>(made)); }};
+        return object;
+    }
+
     /// Says that an array from `reserve` is no longer used, so that `reuse` may hand it out again.
     template <class T, class Count>
     void recycle(T* first, Count count) {

@@ -5,7 +5,8 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB tape_sources CONFIGURE_DEPENDS tape_*_test.cpp)
-list(REMOVE_ITEM sources ${tape_sources})
+file(GLOB matrices_sources CONFIGURE_DEPENDS matrices_*_test.cpp)
+list(REMOVE_ITEM sources ${tape_sources} ${matrices_sources})
 
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
@@ -22,3 +23,12 @@ set_target_properties(tape_tests PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_link_libraries(tape_tests PRIVATE
   adjoin_runtime adjoin_warnings GTest::gtest_main Threads::Threads $<TARGET_NAME_IF_EXISTS:Eigen3::Eigen>)
 gtest_discover_tests(tape_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST NO_PRETTY_TYPES)
+
+# Eigen's solvers take minutes to optimise.
+if(TARGET Eigen3::Eigen)
+  add_executable(matrices_tests ${matrices_sources})
+  set_target_properties(matrices_tests PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
+  target_compile_options(matrices_tests PRIVATE -O0)
+  target_link_libraries(matrices_tests PRIVATE adjoin_runtime adjoin_warnings GTest::gtest_main Eigen3::Eigen)
+  gtest_discover_tests(matrices_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
+endif()
