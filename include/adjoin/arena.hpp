@@ -188,9 +188,9 @@ public:
     }
 
     /// Empties a shadow vector, but keeps its buffer for the reverse sweep.
-    template <class T>
-    void retain(std::vector<T>& vector) {
-        if (vector.capacity() > 0) reserve<std::vector<T>>(1)->swap(vector);
+    template <class Vector>
+    void retain(Vector& vector) {
+        if (vector.data()) reserve<Vector>(1)->swap(vector);
     }
 
     template <class T>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include "ir/matrix_rules.h"
 
 namespace adjoin::analysis {
 
@@ -109,8 +110,27 @@ void Activity::spread_foreign(const Op* op) {
     mark(printed_, points_to_.written_by(op));
 }
 
+/// Each view that it writes depends on each that it reads.
+void Activity::spread_matrix(const Op* op) {
+    const std::vector<MatrixArgument> arguments = matrix_arguments(op);
+    for (const MatrixArgument& to : arguments)
+        for (const MatrixArgument& from : arguments) {
+            if (!to.is_written() || !from.is_read() || !from.has_derivative()) continue;
+            const ObjectSet& read = points_to_.of(from.first());
+            const ObjectSet& written = points_to_.of(to.first());
+            if (const auto varied = std::ranges::find_first_of(read, varied_objects_); varied != read.end()) {
+                vary(written, object_causes_.at(*varied));
+                if (meets(written, aliased_)) vary(aliased_, object_causes_.at(*varied));
+            }
+            if (!meets(written, useful_objects_)) continue;
+            mark(useful_objects_, read);
+            if (meets(read, aliased_)) mark(useful_objects_, aliased_);
+        }
+}
+
 void Activity::spread(Op* op) {
     if (op->is(Opcode::Foreign)) return spread_foreign(op);
+    if (op->is(Opcode::Matrix)) return spread_matrix(op);
     const auto flow = [&](const Value* from, const Value* to) {
         if (is_varied(from) && !is_varied(to)) causes_[to] = from;
         if (is_varied(from)) mark(varied_, to);
@@ -146,17 +166,21 @@ void Activity::choose_table(const Module& module) {
     std::vector<const ObjectSet*> accessed;
     bool writes_outside = false;
     bool all_have_adjoints = kind_ == Derivative::Vjp;
-    walk(module, [&](const Op* op) {
-        if (!is_float_access(op)) return;
-        const ObjectSet& objects = *accessed.emplace_back(&points_to_.of(op->operands[0]));
+    const auto access = [&](const Value* address, bool writes) {
+        const ObjectSet& objects = *accessed.emplace_back(&points_to_.of(address));
         for (const int object : objects) {
             const bool has_shadow = kind_ == Derivative::Vjp && with_adjoint_.contains(object);
-            writes_outside = writes_outside || (op->is(Opcode::Store) && aliased_.contains(object));
+            writes_outside = writes_outside || (writes && aliased_.contains(object));
             all_have_adjoints = all_have_adjoints && (has_shadow || !aliased_.contains(object));
-            if (op->is(Opcode::Store) && points_to_.object(object).is_unaliased && !has_shadow &&
+            if (writes && points_to_.object(object).is_unaliased && !has_shadow &&
                 (active_objects_.contains(object) || objects.size() > 1))
                 tabled_.insert(object);
         }
+    };
+    walk(module, [&](const Op* op) {
+        if (is_float_access(op)) access(op->operands[0], op->is(Opcode::Store));
+        for (const MatrixArgument& view : matrix_arguments(op))
+            if (view.has_derivative()) access(view.first(), view.is_written());
     });
     if (writes_outside && !all_have_adjoints) mark(tabled_, aliased_);
     do {

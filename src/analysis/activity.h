@@ -28,6 +28,8 @@ public:
 
     bool is_active(const ir::Value* value) const { return flag(varied_, value) && flag(useful_, value); }
     bool is_active(int object) const { return active_objects_.contains(object); }
+    bool holds_active(const ir::Value* address) const { return meets(points_to_.of(address), active_objects_); }
+    bool holds_varied(const ir::Value* address) const { return meets(points_to_.of(address), varied_objects_); }
     /// Whether a foreign call may have written something there that it made from a varied value.
     bool may_be_printed(const ir::Value* address) const { return meets(points_to_.of(address), printed_); }
     bool is_varied(const ir::Value* value) const { return flag(varied_, value); }
@@ -54,6 +56,7 @@ private:
     void mark(ObjectSet& marked, const ObjectSet& objects);
     void spread(ir::Op* op);
     void spread_foreign(const ir::Op* op);
+    void spread_matrix(const ir::Op* op);
     const ir::Value* first_source(const ir::Op* op) const;
     void vary(const ObjectSet& objects, const ir::Value* cause);
     void choose_table(const ir::Module& module);

@@ -24,7 +24,7 @@ public:
             for (const Block* region : op->regions) add(cost, visit(region), op->is_loop() ? trips_of(op) : 0.5);
             if (op->callee) add(cost, of(op->callee), 1);
             if (op->is(Opcode::Store) && effects_.of(op).writes.overlaps(live_)) ++cost.saved;
-            if (op->is(Opcode::Foreign)) cost.work += call_cost;
+            if (op->is(Opcode::Foreign) || op->is(Opcode::Matrix)) cost.work += call_cost;
             if (op->results.size() != 1 || !is_differentiable(op)) continue;
             cost.work += op->is(Opcode::Math) ? call_cost : op->is(Opcode::Div) ? 4 : 1;
             for (const Value* value : needed_by(op))

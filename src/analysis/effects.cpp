@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include "ir/matrix_rules.h"
 
 namespace adjoin::analysis {
 
@@ -78,6 +79,10 @@ Footprint Effects::direct(const Op* op) const {
         footprint.may_throw = true;
         footprint.may_free = footprint.writes.size() > 0;
         return footprint;
+    }
+    for (const MatrixArgument& argument : matrix_arguments(op)) {
+        if (argument.is_read()) access(footprint.reads, argument.first());
+        if (argument.is_written()) access(footprint.writes, argument.first());
     }
     if (op->is(Opcode::Store) || is_vector_op(op))
         access(footprint.writes, op->operands[0]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/calls.h"
+#include "ir/matrix_rules.h"
 #include "ir/names.h"
 
 namespace adjoin::analysis {
@@ -46,7 +47,11 @@ void check_foreign_calls(Module& module, const PointsTo& points_to, const Activi
         const auto is_inside_library = [&](int object) {
             return points_to.object(object).is_interior && activity.is_active(object);
         };
-        if (activity.is_active_access(op) && std::ranges::any_of(points_to.of(op->operands[0]), is_inside_library))
+        const auto uses_library = [&](const Value* address) {
+            return std::ranges::any_of(points_to.of(address), is_inside_library);
+        };
+        if ((activity.is_active_access(op) && uses_library(op->operands[0])) ||
+            std::ranges::any_of(matrix_arguments(op), uses_library, &MatrixArgument::first))
             refuse(Error(ErrorCode::OpaqueCall,
                          "a value that depends on " + chosen_parameters(module.entry) +
                              " is kept in a container that is not differentiated; std::vector and std::array are",

@@ -142,6 +142,10 @@ private:
     }
 
     void check(Op* op, bool is_in_step) {
+        if (op->is(Opcode::Matrix) && (is_in_step || meets_reads(effects_.of(op).writes.objects())))
+            block(op, "snapshots do not cover operations on whole matrices");
+        if (op->is(Opcode::VectorSwap) && op->operands[0]->type->element->is_buffer())
+            block(op, "a matrix that is in memory is moved or swapped");
         if (op->is(Opcode::Foreign)) check_foreign(op, is_in_step);
         if (is_in_step && op->is(Opcode::Alloc) && is_shared(points_to_.of(op->result()))) pool(op, op->result());
         if (op->is(Opcode::Free) && is_shared(points_to_.of(op->operands[0])) &&

@@ -43,6 +43,9 @@ void seed_object_result(ir::Module& module, Derivative kind);
 /// any.
 bool expose_parts(ir::Module& module, Derivative kind);
 
+/// Has matrix operations work on copies of memory whose adjoints are found by address.
+void stage_matrices(ir::Module& module, Derivative kind);
+
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, const Goal& goal);
 

@@ -165,7 +165,9 @@ private:
             return LoopPlan::AtOnce;
         // A helper's forward sweep pushes, and a foreign call has effects, so neither can run a second time.
         bool has_calls = false;
-        walk(loop->body(), [&](const Op* op) { has_calls = has_calls || op->callee || op->is(Opcode::Foreign); });
+        walk(loop->body(), [&](const Op* op) {
+            has_calls = has_calls || op->callee || op->is(Opcode::Foreign) || op->is(Opcode::Matrix);
+        });
         return has_calls ? LoopPlan::Store : LoopPlan::Replay;
     }
 

@@ -19,9 +19,8 @@ bool reverses_in_place(const Module& module, const Block* block) {
     return block == module.entry.function->body || (block->owner && ir::reverses_in_place(block->owner->plan));
 }
 
-std::unordered_set<const Op*> find_repeatable(const Module& module, const analysis::PointsTo& points_to,
-                                              analysis::Effects& effects) {
-    std::unordered_set<const Op*> repeatable;
+void find_lasting(const Module& module, const analysis::PointsTo& points_to, analysis::Effects& effects,
+                  Shadows& result) {
     const Function* entry = module.entry.function;
     std::map<const Block*, analysis::Replay> replays;
     walk(entry->body, [&](const Op* loop) {
@@ -31,7 +30,7 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
     });
     for (const Function* function : module.functions)
         walk(function->body, [&](const Op* op) {
-            if (info(op->code).effect != Effect::Reads) return;
+            if (info(op->code).effect != Effect::Reads && !op->is(Opcode::Matrix)) return;
             const Block* scope = op->parent;
             while (scope->owner && !reverses_in_place(module, scope)) scope = scope->owner->parent;
             const analysis::Places& later =
@@ -40,12 +39,17 @@ std::unordered_set<const Op*> find_repeatable(const Module& module, const analys
                 const Op* site = points_to.object(object).site;
                 return site && site->is(Opcode::Slot) && !reverses_in_place(module, site->parent);
             };
+            for (const MatrixArgument& view : matrix_arguments(op))
+                if (view.is_kept() && !effects.written_at(view.first(), op).overlaps(later) &&
+                    std::ranges::none_of(points_to.of(view.first()), is_gone))
+                    result.lasting_views.emplace(op, view.position);
+            if (op->is(Opcode::Matrix)) return;
             const bool is_lasting =
                 !effects.of(op).reads.overlaps(later) ||
                 (replays.contains(scope) && op->is(Opcode::Load) && replays.at(scope).is_lasting(op));
-            if (is_lasting && std::ranges::none_of(points_to.of(op->operands[0]), is_gone)) repeatable.insert(op);
+            if (is_lasting && std::ranges::none_of(points_to.of(op->operands[0]), is_gone))
+                result.repeatable.insert(op);
         });
-    return repeatable;
 }
 
 /// Collects the stores of passive values to local memory that holds no active value yet: they have no adjoint to clear.
@@ -72,7 +76,7 @@ public:
 
 private:
     void note(const Op* op) {
-        if (op->callee || (op->is(Opcode::Store) && activity_.is_varied(op->operands[1])))
+        if (op->callee || op->is(Opcode::Matrix) || (op->is(Opcode::Store) && activity_.is_varied(op->operands[1])))
             filled_.merge(effects_.of(op).writes.objects());
     }
 
@@ -214,6 +218,12 @@ private:
 
     void check_shadow(const Builder& builder, Value* vector) {
         if (!activity_.has_shadow(vector)) return;
+        if (!vector->type->element->is(TypeKind::Vector)) {
+            const std::string hole(1, static_cast<char>(Hole::Object));
+            builder.emit(Opcode::Foreign, {vector, shadow(vector)})->text =
+                "adjoin::check_layout(" + hole + ", " + hole + ")";
+            return;
+        }
         Value* size = builder.vector_size(vector);
         const std::string hole(1, static_cast<char>(Hole::Value));
         builder.emit(Opcode::Foreign, {size, builder.vector_size(shadow(vector))})->text =
@@ -229,8 +239,28 @@ private:
         if (type->is_pointer() || type->is(TypeKind::Vector)) builder.runtime("journal().save", operands);
     }
 
+    void shadow_matrix(const Builder& builder, const Op* op) {
+        const std::vector<MatrixArgument> arguments = matrix_arguments(op);
+        const auto is_active = [&](const MatrixArgument& view) {
+            return view.has_derivative() && activity_.holds_active(view.first());
+        };
+        if (std::ranges::none_of(arguments,
+                                 [&](const MatrixArgument& view) { return view.is_written() && is_active(view); }))
+            return;
+        MatrixShadows& shadows = result_.matrices[op];
+        for (const MatrixArgument& view : arguments) {
+            MatrixShadow added = {{}, is_active(view) ? shadow(view.first()) : module_.zero(view.first()->type)};
+            if (reverse_reads(op, shadows.size(), activity_))
+                added.values = result_.lasting_views.contains({op, view.position})
+                                   ? Values(view.operands.begin(), view.operands.end())
+                                   : keep_copy(builder, view);
+            shadows.push_back(added);
+        }
+    }
+
     void add_twin(Builder& builder, const Op* op) {
         if (activity_.is_active_access(op)) return locate_adjoint(builder, op);
+        if (op->is(Opcode::Matrix)) return shadow_matrix(builder, op);
         if (op->is(Opcode::CheckShadow)) return check_shadow(builder, op->operands[0]);
         if (op->is(Opcode::Part)) return;
         if (op->is(Opcode::Runtime)) return save_shadow(builder, op);
@@ -286,7 +316,7 @@ Shadows add_shadows(Module& module, const analysis::PointsTo& points_to, const a
                     analysis::Effects& effects, const std::unordered_map<const Value*, Value*>& given,
                     analysis::Derivative kind) {
     Shadows result;
-    result.repeatable = find_repeatable(module, points_to, effects);
+    find_lasting(module, points_to, effects, result);
     walk(module, [&](const Op* op) {
         if (op->is(Opcode::Load) && effects.of(op).reads.objects().contains(analysis::PointsTo::outside))
             result.may_overlap.insert(op);

@@ -10,6 +10,7 @@
 
 #include "analysis/activity.h"
 #include "analysis/effects.h"
+#include "autodiff/matrices.h"
 
 namespace adjoin::autodiff {
 
@@ -21,6 +22,9 @@ struct AdjointAddress {
 struct Shadows {
     /// For each load and store that carries a derivative.
     std::unordered_map<const ir::Op*, AdjointAddress> adjoints;
+    std::unordered_map<const ir::Op*, MatrixShadows> matrices;
+    /// The matrix operations, with the position of a view, whose values are still there in the reverse sweep.
+    std::set<std::pair<const ir::Op*, std::size_t>> lasting_views;
     /// The reads, also of shadows, that give the same value again in the reverse sweep.
     std::unordered_set<const ir::Op*> repeatable;
     /// The loads from memory of the caller's that may overlap its other memory.

@@ -33,7 +33,8 @@ static Value* companion_of(const Op* op, const analysis::Uses& uses) {
 bool SweepContext::has_reverse(Op* op) const {
     bool found = false;
     walk(op, [&](const Op* nested) {
-        found = found || shadows.adjoints.contains(nested) || reverses.contains(nested->callee) ||
+        found = found || shadows.adjoints.contains(nested) || shadows.matrices.contains(nested) ||
+                reverses.contains(nested->callee) ||
                 std::ranges::any_of(nested->results, [&](const Value* result) { return activity.is_active(result); });
     });
     return found;
@@ -71,6 +72,9 @@ void Sweep::reverse_op(Builder& builder, Op* op) {
         case Opcode::Load: return reverse_load(builder, op);
         case Opcode::Store: return reverse_store(builder, op);
         case Opcode::Call: return reverse_call(builder, op);
+        case Opcode::Matrix:
+            return reverse_matrix(builder, op, context_.shadows.matrices.at(op),
+                                  [&](Value* value) { return residuals_.recover(value); });
         case Opcode::If: return reverse_if(builder, op);
         case Opcode::For:
         case Opcode::While: return reverse_loop(builder, op);

@@ -58,6 +58,7 @@ void simplify(const Job& job) {
 }
 
 void plan(const Job& job) {
+    autodiff::stage_matrices(job.module, job.goal.kind);
     autodiff::add_trial_steps(job.module, job.goal.kind);
     autodiff::plan_loops(job.module, job.goal);
     autodiff::store_partials(job.module, job.goal.kind);

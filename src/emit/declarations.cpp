@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include "ir/matrix_rules.h"
 #include "ir/names.h"
 
 namespace adjoin::emit {
@@ -22,6 +23,7 @@ bool uses_arena(const Op* op) {
         case Opcode::Pop:
         case Opcode::CellToRead:
         case Opcode::CellToWrite: return true;
+        case Opcode::Matrix: return op->rule->uses_arena;
         default: return false;
     }
 }
@@ -125,7 +127,8 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
             return declare(type->element, (is_indirect ? "(" + declarator + ")" : declarator) + "[" +
                                               std::to_string(type->length) + "]");
         }
-        case TypeKind::Vector: return join("std::vector<" + declare(type->element) + ">", declarator);
+        case TypeKind::Vector:
+            return join(type->is_buffer() ? type->spelling : "std::vector<" + declare(type->element) + ">", declarator);
         case TypeKind::Lanes:
             return join((type->length == wide_lanes ? wide_ : lanes_) + "<" + declare(type->element) +
                             (type->length > 0 ? ", " + std::to_string(type->length) : "") + ">",

@@ -174,7 +174,9 @@ Text Expressions::place(const Value* address) {
     const bool is_deep = contains(type, TypeKind::Pointer);
     if (const Op* op = inlined(address, Opcode::Index))
         return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
-    if (const Op* op = inlined(address, Opcode::Access)) return {call(op->text, {place(op->operands[0])})};
+    if (const Op* op = inlined(address, Opcode::Access))
+        return {op->text.starts_with('.') ? place(op->operands[0]).at(Binding::Postfix) + op->text
+                                          : call(op->text, {place(op->operands[0])})};
     if (const Op* op = inlined(address, Opcode::Global))
         return op->is_const && is_deep ? without_deep_const({declarations_.global(op)}, type)
                                        : Text{declarations_.global(op)};
@@ -317,7 +319,10 @@ Text Expressions::computation(const Op* op) {
                          : "static_cast<") +
                     declarations_.declare(op->result(), "") + ">(" + exact(in[0]).code + ")"};
         case Opcode::Load: return load(op);
-        case Opcode::VectorData: return ask_vector(".data()");
+        case Opcode::VectorData:
+            if (const Op* matrix = inlined(in[0], Opcode::Access); matrix && in[0]->type->element->is_buffer())
+                return {place(matrix->operands[0]).at(Binding::Postfix) + ".data()"};
+            return ask_vector(".data()");
         case Opcode::VectorSize: return ask_vector(".size()");
         case Opcode::VectorCapacity: return ask_vector(".capacity()");
         default: return op->code >= Opcode::Splat ? lanes_operation(op) : binary(op);

@@ -8,6 +8,7 @@
 
 #include "emit/expressions.h"
 #include "emit/lines.h"
+#include "emit/matrices.h"
 
 namespace adjoin::emit {
 namespace {
@@ -145,6 +146,11 @@ private:
         if (op->callee) return write_call(op);
         if (op->is(Opcode::Foreign)) return write_foreign(op);
         if (op->is(Opcode::Assert)) return write_assertion(op);
+        if (op->is(Opcode::Matrix)) {
+            const std::string code = matrix_operation(op, expressions_, arena_);
+            return !op->results.empty() && variables_.is_used(op->result()) ? define(op->result(), code)
+                                                                            : lines_.statement(code);
+        }
         const Effect effect = info(op->code).effect;
         if (op->is(Opcode::Slot)) {
             const Type* type = op->result()->type->element;

@@ -6,6 +6,7 @@
 #include "emit/emit.h"
 #include "emit/function.h"
 #include "emit/lines.h"
+#include "ir/matrix_rules.h"
 
 namespace adjoin::emit {
 namespace {
@@ -16,6 +17,21 @@ bool has_lanes(const Module* module) {
     bool found = false;
     walk(*module, [&](const Op* op) { found = found || op->in_lanes; });
     return found;
+}
+
+/// The runtime's files for matrices, which need Eigen. They follow the user's includes, which may configure it.
+std::string matrix_includes(const Modules& modules) {
+    std::set<std::string_view> headers;
+    for (const Module* module : modules) {
+        if (module->entry.surroundings.has_matrices && module->entry.body.empty())
+            headers.insert("matrices/objects.hpp");
+        walk(*module, [&](const Op* op) {
+            if (op->rule) headers.insert(op->rule->header);
+        });
+    }
+    std::string text;
+    for (const std::string_view header : headers) text += "#include \"adjoin/" + std::string(header) + "\"\n";
+    return text;
 }
 
 bool uses_tape(const Module* module) { return !module->entry.body.empty() || !module->entry.overload.empty(); }
@@ -107,7 +123,8 @@ std::string write_definitions(const Modules& modules, const Includes& includes, 
     const Surroundings& around = entry.surroundings;
     std::string runtime = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
     if (std::ranges::any_of(modules, uses_tape)) runtime += "#include \"adjoin/retyped.hpp\"\n";
-    std::string text = paragraph(around.announcements) + paragraph(around.definitions);
+    std::string text =
+        paragraph(matrix_includes(modules)) + paragraph(around.announcements) + paragraph(around.definitions);
     std::string code;
     if (std::ranges::any_of(modules, [](const Module* module) { return module->entry.surroundings.needs_wide_long; }))
         code = "static_assert(sizeof(long) == 8, \"generate this again, with --target for this machine\");\n\n";

@@ -102,7 +102,7 @@ std::string describe(const Module& module, const Function* function, const Op* o
         return "keeps its adjoint in a table by address, which is slow, because it writes the caller's memory; a local "
                "array would not";
     if (op->note.empty() || op->operands.empty()) return "";
-    return op->results.empty() ? op->note + ": " + bytes(op->operands.back()->type, nullptr) : op->note;
+    return op->results.empty() && !op->rule ? op->note + ": " + bytes(op->operands.back()->type, nullptr) : op->note;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
+#include "front/eigen.h"
 #include "front/library.h"
 
 namespace adjoin::front {
@@ -39,7 +40,7 @@ void find_elements(const CXXRecordDecl* record, const Path& path, std::vector<ir
 }  // namespace
 
 std::vector<ir::Accessor> accessors_of(const CXXRecordDecl* record, const ir::Type* lowered) {
-    std::vector<ir::Accessor> accessors;
+    std::vector<ir::Accessor> accessors = eigen_accessors(record, lowered);
     const auto add_getter = [&](ir::TypeKind kind, const char* function) {
         std::vector<Path> paths;
         find_leaves(lowered, kind, {}, paths);

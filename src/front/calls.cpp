@@ -189,6 +189,7 @@ ir::Value* FunctionLowering::call_model(const std::string& name, const std::stri
 
 ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const FunctionDecl* callee) {
     const StringRef name = callee->getName();
+    if (llvm::is_contained({"matrix", "foreign", "member"}, name)) return call_matrix_primitive(call, callee);
     ir::Values operands;
     for (unsigned i = name == "math" ? 1 : 0; i < call->getNumArgs(); ++i)
         operands.push_back(evaluate(call->getArg(i)));

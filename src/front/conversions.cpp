@@ -1,6 +1,7 @@
 // Lowers casts, written or implicit.
 #include <utility>
 
+#include "front/eigen.h"
 #include "front/library.h"
 #include "front/lowering.h"
 
@@ -42,7 +43,7 @@ ir::Value* FunctionLowering::to_base(const CastExpr* cast) {
                 ir::Op* step = builder_.emit(Opcode::Reinterpret, {address}, wanted);
                 return step->result();
             }
-            if (!address->type->element->is(ir::TypeKind::Record))
+            if (!address->type->element->is(ir::TypeKind::Record) || model_of(record) == "solver")
                 unsupported("a base of '" + ir::to_string(address->type->element) + "'");
             const CXXRecordDecl* next = base->getType()->getAsCXXRecordDecl();
             address = builder_.field(address, TypeLowering::base_number(std::exchange(record, next), next));
@@ -73,6 +74,8 @@ ir::Value* FunctionLowering::reinterpret(const CastExpr* cast) {
     const FunctionDecl* callee = source ? source->getDirectCallee() : nullptr;
     if (callee && is_lowered_builtin(callee) && is_allocator(plain_name(callee)))
         return allocate_bytes(source, plain_name(callee), cast->getType()->getPointeeType());
+    if (const CallExpr* heap = heap_alternative(cast->getSubExpr()))
+        return allocate_bytes(heap, "malloc", cast->getType()->getPointeeType());
     if (program_.linker.types.keeps_void && cast->getSubExpr()->getType()->isVoidPointerType())
         program_.types.keep(type_of(cast->getType()));
     return builder_.compute(Opcode::Reinterpret, {evaluate(cast->getSubExpr())}, type_of(cast->getType()));

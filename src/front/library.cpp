@@ -7,6 +7,7 @@
 #include <llvm/Support/Path.h>
 
 #include <set>
+#include "front/eigen.h"
 
 namespace adjoin::front {
 namespace {
@@ -100,7 +101,7 @@ std::string model_of(const CXXRecordDecl* record) {
     }
     if (is_standard(record, "shared_ptr")) return element_of(record)->isArrayType() ? "" : "shared";
     if (is_standard(record, "complex")) return element_of(record)->isRealFloatingType() ? "complex" : "";
-    return is_standard(record, "optional") ? "optional" : "";
+    return is_standard(record, "optional") ? "optional" : eigen_model_of(record);
 }
 
 bool is_opaque_class(const RecordDecl* record) {

@@ -248,6 +248,11 @@ private:
     std::string foreign_name(const clang::CallExpr* call);
     std::string foreign_type(QualType type);
 
+    // matrices.cpp
+    /// Whether the function is one of Eigen's whose model has taken the place of its body.
+    bool lower_as_model();
+    Value* call_matrix_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+
     // dispatch.cpp
     Value* call_dispatcher(Dispatcher wanted, QualType type, ir::Values arguments);
     Value* call_overrider(const Dispatcher& dispatcher, const clang::CXXRecordDecl* record);

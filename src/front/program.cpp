@@ -1,6 +1,7 @@
 #include "front/program.h"
 
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
@@ -176,6 +177,15 @@ const FunctionDecl* Program::definition(const FunctionDecl* declaration) {
 
 bool Program::has_model(const std::string& name) const {
     return models_ && !models_->lookup(&context.Idents.get(name)).empty();
+}
+
+bool Program::has_known_eigen() const {
+    const Preprocessor& preprocessor = sema.getPreprocessor();
+    const auto is_defined_as = [&](StringRef name, StringRef number) {
+        const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+        return macro && macro->getNumTokens() == 1 && preprocessor.getSpelling(macro->tokens().front()) == number;
+    };
+    return is_defined_as("EIGEN_WORLD_VERSION", "3") && is_defined_as("EIGEN_MAJOR_VERSION", "4");
 }
 
 const Expr* Program::call_model(const std::string& name, llvm::ArrayRef<const Expr*> arguments, SourceLocation where) {

@@ -35,6 +35,7 @@ struct SharedTypes {
     bool keeps_void = false;
     bool names_enumeration = false;
     bool needs_wide_long = false;
+    bool has_matrices = false;
 };
 
 class TypeLowering {
@@ -64,6 +65,7 @@ private:
     /// Where the IR's type for a class or an opaque type is kept; null until it is made.
     ir::Type*& entry(clang::QualType type);
     void lay_out_model(const clang::CXXRecordDecl* record, ir::Type* lowered);
+    void lay_out_eigen(const clang::CXXRecordDecl* record, ir::Type* lowered);
     std::string global_spelling(clang::QualType type) const;
     ir::Field lower_field(const clang::FieldDecl* field);
     const ir::Type* opaque(clang::QualType type);
@@ -124,6 +126,8 @@ public:
 
     /// Whether models.inc has a function of this name.
     bool has_model(const std::string& name) const;
+    /// Whether the unit has the version of Eigen that the models are for.
+    bool has_known_eigen() const;
     /// A call of that function, or null if none of its overloads fits.
     const clang::Expr* call_model(const std::string& name, llvm::ArrayRef<const clang::Expr*> arguments,
                                   clang::SourceLocation where);

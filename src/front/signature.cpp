@@ -1,7 +1,9 @@
 // Describes the boundary of the chosen function: what its caller passes, and what --wrt selects.
 #include <clang/AST/DeclTemplate.h>
 #include <algorithm>
+#include <cstring>
 
+#include "front/eigen.h"
 #include "front/library.h"
 #include "front/unit.h"
 #include "front/wrt.h"
@@ -47,6 +49,51 @@ ir::Function* with_own_result(Program& program, ir::Function* inner) {
     builder.emit(ir::Opcode::Call, arguments)->callee = inner;
     outer->body->yields = {arguments.front()};
     outer->result_types = {address};
+    return outer;
+}
+
+bool is_view_of_const(const CXXRecordDecl* record) {
+    return is_eigen(record, {"Map", "Ref"}) && element_of(record).isConstQualified();
+}
+
+/// A function that checks the adjoints of the matrices that it is given. The adjoint of a view of constants has another
+/// class than the view, so `inner` gets a copy of such a view, whose shadow has its class.
+ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const std::vector<Declared>& declared) {
+    const auto class_of = [](const Declared& each) { return each.type.getNonReferenceType()->getAsCXXRecordDecl(); };
+    const auto is_matrix = [&](const Declared& each) {
+        return is_eigen(class_of(each), {"Matrix", "Array", "Map", "Ref"}) &&
+               !program.types.lower(each.type.getNonReferenceType())->accessors.empty();
+    };
+    if (std::ranges::none_of(declared, is_matrix)) return inner;
+    ir::Module& module = program.module;
+    ir::Function* outer = module.add_function(inner->name, inner->origin);
+    const ir::Builder builder(module, outer->body, inner->origin);
+    ir::Values arguments;
+    for (const ir::Value* parameter : inner->body->arguments)
+        arguments.emplace_back(module.add_argument(outer->body, parameter->type, parameter->name))->is_reference =
+            parameter->is_reference;
+    auto argument = arguments.end() - static_cast<std::ptrdiff_t>(declared.size());
+    for (const Declared& each : declared) {
+        ir::Value*& given = *argument++;
+        if (!is_matrix(each)) continue;
+        builder.emit(ir::Opcode::CheckShadow, {given})->is_notional = true;
+        if (!is_view_of_const(class_of(each))) continue;
+        ir::Value* copy = builder.slot(given->type->element, given->name);
+        for (const ir::Accessor& accessor : given->type->element->accessors) {
+            const auto part_of = [&](ir::Value* object) {
+                for (const std::size_t field : accessor.path) object = builder.field(object, field);
+                return object;
+            };
+            ir::Value* value = builder.load(part_of(given));
+            builder.store(part_of(copy), value);
+        }
+        given = copy;
+    }
+    outer->result_types = inner->result_types;
+    ir::Op* call =
+        builder.emit(ir::Opcode::Call, arguments, inner->result_types.empty() ? nullptr : inner->result_types.front());
+    call->callee = inner;
+    outer->body->yields = call->results;
     return outer;
 }
 
@@ -98,6 +145,14 @@ ir::Parameter describe(Program& program, QualType type, const std::string& name,
                                    (extent.isAllOnes() ? "" : ", " + std::to_string(extent.getZExtValue())) + ">& ";
         return parameter;
     }
+    if (const CXXRecordDecl* view = target->getAsCXXRecordDecl();
+        is_eigen(view, {"Map", "Ref"}) && !type->isPointerType()) {
+        parameter.is_output = !is_view_of_const(view) && ir::reaches_float(lowered);
+        parameter.adjoint_prefix = program.types.spell(target.getUnqualifiedType()) + " ";
+        if (is_view_of_const(view))
+            parameter.adjoint_prefix.erase(parameter.adjoint_prefix.find("const "), std::strlen("const "));
+        return parameter;
+    }
     const QualType shape = without_const(context, target);
     const std::string adjoint = tidy(program.types.spell(
         type->isPointerType() ? context.getPointerType(shape) : context.getLValueReferenceType(shape), "@"));
@@ -124,8 +179,7 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
 
     ir::Entry entry;
     entry.returns_object = result->isRecordType();
-    entry.function =
-        entry.returns_object ? with_own_result(program, program.function(function)) : program.function(function);
+    entry.function = program.function(function);
     entry.namespaces = enclosing_namespaces(function);
     // Code that is compiled apart has to be seen from elsewhere.
     if (is_separate(program.context)) std::erase(entry.namespaces, "namespace ");
@@ -145,6 +199,8 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
         declared.push_back({parameter->getType(), locate(sources, parameter->getLocation())});
         entry.parameters.push_back(describe(program, parameter->getType(), name, declared.back().where));
     }
+    entry.function = with_checked_matrices(program, entry.function, declared);
+    if (entry.returns_object) entry.function = with_own_result(program, entry.function);
     for (const ir::Value* argument : entry.function->body->arguments) program.types.keep(argument->type);
     for (const std::string& item : wrt) mark_wrt(program, entry, declared, item);
     return entry;

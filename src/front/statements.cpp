@@ -1,6 +1,7 @@
 // Lowers function bodies and statements. See Note [Exits are flags].
 #include <utility>
 
+#include "front/eigen.h"
 #include "front/library.h"
 
 #include "front/lowering.h"
@@ -16,6 +17,7 @@ void FunctionLowering::run() {
     recover([&] {
         bind_parameters();
         if (program_.is_damaged(declaration_)) unsupported("a function that calls a derivative");
+        if (lower_as_model()) return;
         if (!is_from_library(declaration_) && declaration_->doesThisDeclarationHaveABody())
             program_.unsequenced.check(declaration_);
         if (declaration_->isVariadic()) unsupported("a variadic function");
@@ -253,6 +255,7 @@ void FunctionLowering::declare(const VarDecl* variable) {
 
 void FunctionLowering::lower_if(const IfStmt* branch) {
     if (branch->isConsteval()) unsupported("'if consteval'");
+    if (is_eigen(declaration_) && is_guarded_resize(branch)) return statement(branch->getThen());
     if (isa<NullStmt>(branch->getThen()) && lower_assertion(branch->getCond(), branch->getElse())) return;
     statement(branch->getInit());
     statement(branch->getConditionVariableDeclStmt());

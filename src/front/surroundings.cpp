@@ -138,6 +138,7 @@ ir::Surroundings describe_surroundings(const std::vector<Unit>& units, Linker& l
         collect_globals(unit.ast->getASTContext().getTranslationUnitDecl(), found.taken_names);
     }
     found.needs_wide_long = linker.types.needs_wide_long;
+    found.has_matrices = linker.types.has_matrices;
     found.is_separate = is_separate(entry->getASTContext());
     if (!found.is_separate) return found;
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "front/accessors.h"
+#include "front/eigen.h"
 #include "front/library.h"
 #include "front/linker.h"
 
@@ -24,8 +25,9 @@ bool is_plain(QualType type) {
         return constructor->isCopyOrMoveConstructor() &&
                (constructor->isUserProvided() || constructor->isDeleted() || constructor->getAccess() != AS_public);
     };
-    if (is_from_library(record) || record->isPolymorphic() || llvm::any_of(record->ctors(), is_hand_written) ||
-        (record->getDestructor() && record->getDestructor()->isUserProvided()))
+    if (is_eigen(record) && !model_of(record).empty()) return model_of(record) == "storage";
+    if ((!is_eigen(record) && (is_from_library(record) || llvm::any_of(record->ctors(), is_hand_written))) ||
+        record->isPolymorphic() || (record->getDestructor() && record->getDestructor()->isUserProvided()))
         return false;
     return llvm::all_of(record->bases(), [](const CXXBaseSpecifier& base) { return is_plain(base.getType()); }) &&
            llvm::all_of(record->fields(), [](const FieldDecl* field) { return is_plain(field->getType()); });
@@ -62,7 +64,7 @@ std::string TypeLowering::spell(QualType type, const std::string& name) const {
     std::string text;
     llvm::raw_string_ostream stream(text);
     type.getCanonicalType().print(stream, policy_of(context_), name);
-    return with_suffixes(text);
+    return with_eigen_names(with_suffixes(text));
 }
 
 std::string TypeLowering::global_spelling(QualType type) const {
@@ -181,6 +183,8 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
     lowered.kind = type->isReferenceType() ? ir::FieldKind::Reference : ir::FieldKind::Member;
     lowered.is_public = field->getAccess() != AS_private && field->getAccess() != AS_protected;
     lowered.mentions_const = mentions_const(type);
+    lowered.is_nameless =
+        is_eigen(field) && !llvm::is_contained({"m_rows", "m_cols", "m_axis", "m_angle"}, lowered.name);
     if (is_standard(dyn_cast<CXXRecordDecl>(field->getParent()), "array")) {
         lowered.kind = ir::FieldKind::ArrayElements;
         lowered.name = "elements";
@@ -194,9 +198,32 @@ ir::Field TypeLowering::lower_field(const FieldDecl* field) {
     return lowered;
 }
 
+/// The fields that eigen_models.inc reaches with `primitive::part`.
+void TypeLowering::lay_out_eigen(const CXXRecordDecl* record, ir::Type* lowered) {
+    const TemplateArgumentList& arguments = cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs();
+    lowered->is_plain = model_of(record) == "storage";
+    if (!lowered->is_plain) {
+        const bool is_float = lower(element_of(element_of(record)->getAsCXXRecordDecl()))->bits == 32;
+        const auto* state = find_models(context_)
+                                ->lookup(&context_.Idents.get(is_float ? "FactoredFloat" : "FactoredDouble"))
+                                .find_first<TypedefNameDecl>();
+        lowered->fields.push_back({.name = "state", .type = lower(state->getUnderlyingType()), .is_nameless = true});
+        return;
+    }
+    std::string spelling = "adjoin::Buffer<" + spell(element_of(record));
+    for (const unsigned i : {2, 3, 4}) spelling += ", " + std::to_string(arguments[i].getAsIntegral().getExtValue());
+    lowered->fields.push_back(
+        {.name = "buffer", .type = types_.buffer(lower(element_of(record)), spelling + ">"), .is_nameless = true});
+    for (const auto& [i, name] : {std::pair(2, "m_rows"), {3, "m_cols"}})
+        if (arguments[i].getAsIntegral() < 0)
+            lowered->fields.push_back(
+                {.name = name, .type = lower(context_.getPointerDiffType()), .is_public = false, .is_reachable = true});
+}
+
 /// The fields that models.inc reaches with `primitive::part`. Only a complex number has them in the user's type too.
 void TypeLowering::lay_out_model(const CXXRecordDecl* record, ir::Type* lowered) {
     const std::string model = model_of(record);
+    if (is_eigen(record)) return lay_out_eigen(record, lowered);
     const ir::Type* element = lower(element_of(record));
     const auto add = [&](const char* name, const ir::Type* type) { lowered->fields.push_back({name, type}); };
     lowered->is_plain = model == "complex";
@@ -241,6 +268,14 @@ const ir::Type* TypeLowering::lower_record(const RecordDecl* record) {
     const CXXRecordDecl* as_class = type->getAsCXXRecordDecl();
     if (is_vector(as_class)) return types_.vector(lower(element_of(as_class)));
     if (is_opaque_class(record)) return opaque(type);
+    if (record->getName() == "Factors" && record->getDeclContext() == find_models(context_))
+        return types_.runtime_class("const adjoin::Factors<" + spell(element_of(as_class)) + ">");
+    if (is_eigen(as_class, {"DenseStorage"})) {
+        const QualType element = element_of(as_class);
+        if (!element->isArithmeticType() && model_of(element->getAsCXXRecordDecl()) != "complex") return opaque(type);
+        linker_.types.has_matrices = true;
+    }
+    if (is_eigen(as_class, {"MapBase"})) linker_.types.has_matrices = true;
     const bool has_model = !model_of(as_class).empty();
     if (const RecordDecl* elsewhere = record->getDefinition() ? nullptr : linker_.find_definition(record))
         return linker_.owner(elsewhere).types.lower_record(elsewhere);

@@ -101,6 +101,9 @@ VirtualFiles virtual_files_for(const std::string& declarations) {
 Words all_flags(const Words& own_flags, const Words& flags) {
     Words all = {"-resource-dir",   ADJOIN_CLANG_RESOURCES, "-w",          "-fno-spell-checking",
                  "-ferror-limit=0", "-idirafter",           outputs_folder};
+    // Eigen is a library, however it is found.
+    for (const char* prefix : {"Eigen/", "eigen3/", "unsupported/Eigen/"})
+        all.push_back(std::string("--system-header-prefix=") + prefix);
     llvm::append_range(all, own_flags);
     llvm::append_range(all, flags);
     return all;

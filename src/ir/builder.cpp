@@ -1,4 +1,5 @@
 #include "ir/builder.h"
+#include "ir/matrix_rules.h"
 
 #include <utility>
 
@@ -77,6 +78,14 @@ Value* Builder::vector_data(Value* vector) const {
 
 Value* Builder::vector_size(Value* vector) const {
     return emit(Opcode::VectorSize, {vector}, module.types.size_type())->result();
+}
+
+Op* Builder::matrix(std::string_view rule, Values operands, const Type* result) const {
+    Op* op = emit(Opcode::Matrix, std::move(operands), result);
+    op->rule = find_matrix_rule(rule);
+    op->text = rule;
+    op->roles = op->rule->roles;
+    return op;
 }
 
 Value* Builder::runtime(const std::string& function, Values operands, const Type* result) const {

@@ -47,6 +47,8 @@ public:
     Value* vector_size(Value* vector) const;
     /// Gives its result, or null.
     Value* runtime(const std::string& function, Values operands, const Type* result = nullptr) const;
+    /// A `matrix` operation with the rule's own roles.
+    Op* matrix(std::string_view rule, Values operands, const Type* result = nullptr) const;
     Value* load(Value* address) const { return emit(Opcode::Load, {address}, address->type->element)->result(); }
     void store(Value* address, Value* value) const { emit(Opcode::Store, {address, value}); }
 

@@ -124,8 +124,8 @@ bool is_multiple(const Value* bytes, std::size_t unit) {
 
 bool is_never_null(Value* pointer) {
     const Value* base = base_of(pointer);
-    return base->is_reference || base->defined_by(Opcode::Slot) || base->defined_by(Opcode::Global) ||
-           pointer->defined_by(Opcode::Field);
+    return base->is_reference || base->defined_by(Opcode::Slot) || base->defined_by(Opcode::Alloc) ||
+           base->defined_by(Opcode::Global) || pointer->defined_by(Opcode::Field);
 }
 
 bool are_different_fields(const Value* a, const Value* b) {

@@ -17,6 +17,7 @@ namespace adjoin::ir {
 
 struct Block;
 struct Function;
+struct MatrixRule;
 struct Op;
 
 /// A constant, a block's argument or an operation's result.
@@ -93,6 +94,9 @@ struct Op {
     std::size_t field = 0;
     MathFunction math = MathFunction::sqrt;
     Function* callee = nullptr;
+    /// A matrix operation's text is the function that it calls, and it has a letter of `Role` for each argument.
+    const MatrixRule* rule = nullptr;
+    std::string roles;
     /// C++ text for a global, a type or a foreign operation, or why an operation is unsupported.
     std::string text;
     ErrorCode error = ErrorCode::Unsupported;
@@ -236,6 +240,8 @@ struct Surroundings {
     std::set<std::string> risky_macros;
     /// The source asks for 64 bits, and the IR has `long` or `std::size_t` for them.
     bool needs_wide_long = false;
+    /// The function uses Eigen's matrices.
+    bool has_matrices = false;
 
     /// The output does not include the sources, and has the rest of these instead. See Note [Separate units].
     bool is_separate = false;

@@ -73,6 +73,7 @@ enum class Effect : std::uint8_t {
     X(Call, "call", -1, Nested) \
     X(Finally, "finally", 1, Nested) /* see Note [Finally] */ \
     X(Foreign, "foreign", -1, Writes) /* C++ text with a hole for each operand */ \
+    X(Matrix, "matrix", -1, Writes) /* see Note [Matrix operations] */ \
     X(Assert, "assert", 1, Writes) \
     X(CheckIndex, "check_index", 2, Writes) /* throws std::out_of_range */ \
     X(CheckShadow, "check_shadow", 1, Writes) /* throws if the vector's shadow is shorter than it */ \

@@ -37,6 +37,13 @@ const Type* Types::runtime_class(const std::string& name) {
     return type;
 }
 
+const Type* Types::buffer(const Type* of, const std::string& spelling) {
+    Type* type = scalar(TypeKind::Vector, spelling, 0, false);
+    type->element = of;
+    type->spelling = spelling;
+    return type;
+}
+
 const Type* Types::derived(TypeKind kind, const Type* element, std::int64_t length) {
     const Type*& type = derived_[{kind, element, length}];
     if (!type) {

@@ -27,12 +27,15 @@ struct Field {
     bool mentions_const = false;
     /// Generated code can get at it in the user's own type.
     bool is_reachable = false;
+    /// It adds nothing to the name of a variable that holds it alone.
+    bool is_nameless = false;
 };
 
 /// A public way to a part of a library's class.
 struct Accessor {
     /// The fields that lead to the part.
     std::vector<std::size_t> path;
+    /// A method if it starts with a dot.
     std::string function;
     /// The function returns a reference to the part, and not only its value.
     bool gives_place = false;
@@ -55,7 +58,8 @@ struct Type {
 
     std::vector<Field> fields;
     std::vector<Accessor> accessors;
-    /// The user's name for a record or an opaque class, valid in any scope; empty where C++ offers none.
+    /// The user's name for a record or an opaque class, valid in any scope; empty where C++ offers none. A vector
+    /// has one if it is not a std::vector.
     std::string spelling;
     /// The record is seen by the caller, so it keeps the user's type. Others become plain structs.
     bool is_kept = false;
@@ -77,6 +81,7 @@ struct Type {
     bool is_float() const { return kind == TypeKind::Float; }
     bool is_int() const { return kind == TypeKind::Int; }
     bool is_pointer() const { return kind == TypeKind::Pointer; }
+    bool is_buffer() const { return kind == TypeKind::Vector && !spelling.empty(); }
     bool is_scalar() const { return is_float() || is_int() || is_pointer() || kind == TypeKind::Bool; }
     /// The type of one lane, or the type itself.
     const Type* lane() const { return kind == TypeKind::Lanes ? element : this; }
@@ -103,6 +108,8 @@ public:
     const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
     const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }
     const Type* vector(const Type* of) { return derived(TypeKind::Vector, of, 0); }
+    /// The storage of a matrix: a vector whose class is `spelling`, and whose size only its owner sets.
+    const Type* buffer(const Type* of, const std::string& spelling);
     /// A width of 0 is that of a register.
     const Type* lanes(const Type* of, int width) { return derived(TypeKind::Lanes, of, width); }
     /// A new record or opaque type, which the caller fills in.

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "ir/builder.h"
+#include "ir/matrix_rules.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
@@ -15,7 +16,8 @@ using namespace ir;
 /// The fresh memory that is all an operation changes, or null. Such a write matters only if that memory is used.
 Value* written_local(const Op* op) {
     const bool writes_first_operand = op->is(Opcode::Store) || op->is(Opcode::AddTo) || op->is(Opcode::Free) ||
-                                      op->is(Opcode::Retain) || (is_vector_op(op) && !op->is(Opcode::VectorSwap));
+                                      op->is(Opcode::Retain) || (is_vector_op(op) && !op->is(Opcode::VectorSwap)) ||
+                                      (op->rule && op->rule->reverse.empty() && op->results.empty());
     Value* base = writes_first_operand ? base_of(op->operands[0]) : nullptr;
     return base && base->op && info(base->op->code).effect == Effect::Creates ? base : nullptr;
 }
@@ -85,7 +87,8 @@ private:
     bool reserves(const Block* block) const {
         bool found = false;
         walk(block, [&](const Op* op) {
-            found = found || (ops_.contains(op) && (op->is(Opcode::Reserve) || op->is(Opcode::Retain) || op->callee));
+            found = found || (ops_.contains(op) && (op->is(Opcode::Reserve) || op->is(Opcode::Retain) || op->callee ||
+                                                    (op->rule && op->rule->uses_arena)));
         });
         return found;
     }

@@ -16,6 +16,7 @@ constexpr std::int64_t longest_split_array = 32;
 
 std::string part_name(const std::string& whole, std::string part) {
     while (part.ends_with('_')) part.pop_back();
+    if (part.starts_with("m_")) part.erase(0, 2);
     if (whole.empty() || part.starts_with('_') || part == "base" || part == "elements" || part.empty()) return whole;
     return whole + "_" + part;
 }
@@ -94,7 +95,8 @@ private:
         for (const Use& use : uses_.of(record)) {
             const Field& field = record->type->element->fields[use.op->field];
             Value*& part = parts[use.op->field];
-            if (!part) part = builder.slot(field.type, part_name(record->name, field.name));
+            if (!part)
+                part = builder.slot(field.type, field.is_nameless ? record->name : part_name(record->name, field.name));
             use.op->result()->replacement = part;
         }
     }

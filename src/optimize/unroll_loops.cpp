@@ -18,8 +18,9 @@ bool is_tiny(const Op* loop) {
     const std::uint64_t trips =
         static_cast<std::uint64_t>(loop->operands[1]->integer) - static_cast<std::uint64_t>(loop->operands[0]->integer);
     bool is_plain = trips <= most_trips && trips * count_ops(loop->body()) <= most_ops;
-    walk(loop->body(),
-         [&](const Op* op) { is_plain = is_plain && !op->is_loop() && !op->callee && !op->is(Opcode::Foreign); });
+    walk(loop->body(), [&](const Op* op) {
+        is_plain = is_plain && !op->is_loop() && !op->callee && !op->is(Opcode::Foreign) && !op->is(Opcode::Matrix);
+    });
     return is_plain;
 }
 

@@ -1,0 +1,77 @@
+#include "autodiff/matrices.h"
+
+#include <algorithm>
+
+namespace adjoin::autodiff {
+namespace {
+
+using namespace ir;
+
+Values joined(std::initializer_list<Values> views) {
+    Values operands;
+    for (const Values& view : views) operands.insert(operands.end(), view.begin(), view.end());
+    return operands;
+}
+
+/// For C = A B, the adjoint of A gains that of C times the transpose of B, and likewise for B.
+void reverse_product(const Builder& builder, const Op* op, const std::vector<Values>& values,
+                     const std::vector<Values>& adjoints) {
+    const char* rule = op->rule->name == "subtract_product" ? "subtract_adjoint" : "add_adjoint";
+    if (!adjoints[1].front()->is_constant())
+        builder.matrix(rule, joined({adjoints[1], adjoints[0], values[2]}))->roles = "ugt";
+    if (!adjoints[2].front()->is_constant())
+        builder.matrix(rule, joined({adjoints[2], values[1], adjoints[0]}))->roles = "utg";
+    if (op->rule->name == "multiply") builder.matrix("clear", adjoints[0]);
+}
+
+}  // namespace
+
+bool reverse_reads(const Op* op, std::size_t number, const analysis::Activity& activity) {
+    const std::vector<MatrixArgument> arguments = matrix_arguments(op);
+    return arguments[number].is_kept() &&
+           (!op->rule->is_product() || activity.holds_active(arguments[3 - number].first()));
+}
+
+Values keep_copy(const Builder& builder, const MatrixArgument& view) {
+    Value* first =
+        builder.emit(Opcode::Reserve, {builder.mul(view.rows(), view.columns())}, view.first()->type)->result();
+    first->hint = view.first()->name.empty() ? "saved" : "saved_" + view.first()->name;
+    Value* one = builder.module.integer(view.rows()->type, 1);
+    const bool is_by_rows = view.column_step()->equals(1) && !view.row_step()->equals(1);
+    const Values copy = {first, view.rows(), view.columns(), is_by_rows ? view.columns() : one,
+                         is_by_rows ? one : view.rows()};
+    Op* save = builder.matrix("copy", joined({copy, {view.operands.begin(), view.operands.end()}}));
+    save->note = "stores " + (view.first()->name.empty() ? "a matrix" : "'" + view.first()->name + "'") +
+                 ", because it is overwritten or freed";
+    save->source = builder.origin;
+    return copy;
+}
+
+void reverse_matrix(const Builder& builder, const Op* op, const MatrixShadows& shadows,
+                    const std::function<Value*(Value*)>& recover) {
+    const std::vector<MatrixArgument> arguments = matrix_arguments(op);
+    std::vector<Values> values(arguments.size());
+    std::vector<Values> adjoints(arguments.size());
+    Values operands;
+    std::string roles;
+    const auto pass = [&](Values& given, Role role) {
+        for (Value*& value : given) operands.push_back(value = recover(value));
+        if (!given.empty()) roles += static_cast<char>(role);
+    };
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const bool is_handle = arguments[i].role == Role::Handle;
+        values[i] = is_handle ? Values{arguments[i].first()} : shadows[i].values;
+        pass(values[i], is_handle ? Role::Handle : Role::Passive);
+        if (!arguments[i].has_derivative()) continue;
+        adjoints[i].assign(arguments[i].operands.begin(), arguments[i].operands.end());
+        adjoints[i].front() = shadows[i].adjoints;
+        pass(adjoints[i], Role::Updated);
+    }
+    if (op->rule->is_product()) return reverse_product(builder, op, values, adjoints);
+    Op* reverse = builder.matrix(op->rule->name, operands);
+    reverse->roles = roles;
+    reverse->text =
+        std::string(op->rule->reverse) + (op->rule->shares_template ? op->text.substr(op->rule->name.size()) : "");
+}
+
+}  // namespace adjoin::autodiff

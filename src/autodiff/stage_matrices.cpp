@@ -1,0 +1,58 @@
+// A matrix operation finds its adjoints side by side in a shadow. Memory whose adjoints are found by address has no
+// such shadow, so the operation works on a copy of it. See Note [Adjoints by address].
+#include <algorithm>
+
+#include "analysis/activity.h"
+#include "autodiff/passes.h"
+#include "ir/builder.h"
+#include "ir/matrix_rules.h"
+
+namespace adjoin::autodiff {
+namespace {
+
+using namespace ir;
+
+void copy_elements(Builder& builder, const Values& to, const Values& from) {
+    Value* zero = builder.module.zero(to[1]->type);
+    builder.for_each(zero, to[2], [&](Value* column) {
+        builder.for_each(zero, to[1], [&](Value* row) {
+            const auto element = [&](const Values& view) {
+                Value* down = builder.mul(row, view[3]);
+                return builder.index(view[0], builder.add(down, builder.mul(column, view[4])));
+            };
+            Value* value = builder.load(element(from));
+            builder.store(element(to), value);
+        });
+    });
+}
+
+void stage(Module& module, Op* op, const MatrixArgument& view) {
+    Builder builder(module, module.new_block(), op->origin);
+    const Values original(view.operands.begin(), view.operands.end());
+    Value* count = builder.cast(builder.mul(view.rows(), view.columns()), module.types.size_type());
+    Value* first = builder.emit(Opcode::Alloc, {count}, view.first()->type)->result();
+    const Values copy = {first, view.rows(), view.columns(), module.integer(view.rows()->type, 1), view.rows()};
+    if (view.is_read()) copy_elements(builder, copy, original);
+    insert_before(op, builder.block);
+    if (view.is_written()) copy_elements(builder, original, copy);
+    builder.emit(Opcode::Free, {first});
+    insert_after(op, builder.block);
+    std::ranges::copy(copy, op->operands.begin() + static_cast<std::ptrdiff_t>(view.position));
+}
+
+}  // namespace
+
+void stage_matrices(Module& module, Derivative kind) {
+    std::vector<Op*> ops;
+    walk(module, [&](Op* op) {
+        if (op->is(Opcode::Matrix)) ops.push_back(op);
+    });
+    if (ops.empty()) return;
+    const analysis::PointsTo points_to(module);
+    const analysis::Activity activity(module, points_to, kind);
+    for (Op* op : ops)
+        for (const MatrixArgument& view : matrix_arguments(op))
+            if (view.has_derivative() && activity.uses_table(view.first())) stage(module, op, view);
+}
+
+}  // namespace adjoin::autodiff
