@@ -15,6 +15,8 @@ ADJOIN = Path(os.environ.get("ADJOIN", ROOT / "build/bin/adjoin")).resolve()
 CXX = os.environ.get("ADJOIN_TEST_CXX", "g++")
 FLAGS = shlex.split(os.environ.get("ADJOIN_TEST_FLAGS", "-O0"))
 DIFF_FLAGS = shlex.split(os.environ.get("ADJOIN_TEST_DIFF_FLAGS", ""))
+# Clang and GCC both read this, as a list of system folders.
+os.environ.setdefault("CPLUS_INCLUDE_PATH", "/usr/include/eigen3")
 
 
 def run(*command, cwd=None):
