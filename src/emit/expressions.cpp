@@ -211,7 +211,9 @@ Text Expressions::binary(const Op* op) {
     const Binding tighter = binding == Binding::Bitwise   ? Binding::Prefix
                             : binding == Binding::Logical ? Binding::Comparison
                                                           : static_cast<Binding>(static_cast<int>(binding) + 1);
-    const Text first = is_left_loose ? loose(left) : exact(left);
+    Text first = is_left_loose ? loose(left) : exact(left);
+    // Compilers warn of a comparison between two arrays.
+    if (inlined(left, Opcode::Decay) && inlined(right, Opcode::Decay)) first = prefixed("+", first);
     const bool chains = binding >= Binding::Additive;
     return {first.at(is_comparison(op->code) && first.code.starts_with('!') ? Binding::Postfix
                      : chains                                               ? binding

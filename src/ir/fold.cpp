@@ -128,6 +128,13 @@ bool is_never_null(Value* pointer) {
            base->defined_by(Opcode::Global) || pointer->defined_by(Opcode::Field);
 }
 
+bool are_in_different_objects(Value* a, Value* b) {
+    const auto is_own = [](const Value* base) {
+        return base->defined_by(Opcode::Slot) || base->defined_by(Opcode::Alloc);
+    };
+    return base_of(a) != base_of(b) && is_own(base_of(a)) && is_own(base_of(b));
+}
+
 bool are_different_fields(const Value* a, const Value* b) {
     const Op* first = a->defined_by(Opcode::Field);
     const Op* second = b->defined_by(Opcode::Field);
@@ -153,7 +160,7 @@ Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Valu
     Module& module = builder.module;
     if ((code == Opcode::Eq || code == Opcode::Ne) && a->type->is_pointer() && b->is_constant() && is_never_null(a))
         return module.boolean(code == Opcode::Ne);
-    if ((code == Opcode::Eq || code == Opcode::Ne) && are_different_fields(a, b))
+    if ((code == Opcode::Eq || code == Opcode::Ne) && (are_different_fields(a, b) || are_in_different_objects(a, b)))
         return module.boolean(code == Opcode::Ne);
     if (is_comparison(code)) return fold_comparison(module, code, a, b);
     if (code == Opcode::Add || code == Opcode::Sub) {

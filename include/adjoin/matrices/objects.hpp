@@ -12,6 +12,8 @@
 #include "views.hpp"
 
 namespace adjoin {
+template <class T>
+class Factors;
 
 /// The memory of a matrix whose size is given at run time. It is laid out, and allocated, as Eigen's own storage is, so
 /// that it can stand in that place. Only the matrix sets its sizes.

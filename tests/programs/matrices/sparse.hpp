@@ -26,41 +26,41 @@ double weigh(const DenseBase<X>& given) {
     return sum;
 }
 
-using Sparse = SparseMatrix<double>;
+using Stored = SparseMatrix<double>;
 
 // One stored entry is zero, and two triplets add up.
-inline Sparse banded(const double* x, int rows, int columns) {
+inline Stored banded(const double* x, int rows, int columns) {
     std::vector<Triplet<double>> entries = {{rows - 1, 0, x[6]}, {0, 0, x[5]}};
     for (int i = 0; i < rows; ++i)
         for (int j = i > 0 ? i - 1 : 0; j <= i + 1 && j < columns; ++j)
             entries.emplace_back(i, j, (i == j ? 4 : 0) + std::sin(x[(2 * i + j) % 6]));
-    Sparse a(rows, columns);
+    Stored a(rows, columns);
     a.setFromTriplets(entries.begin(), entries.end());
     return a;
 }
 
 inline double products(const double* x) {
-    const Sparse a = banded(x, 5, 4);
+    const Stored a = banded(x, 5, 4);
     const SparseMatrix<double, RowMajor> gram = a.transpose() * a + x[0] * banded(x, 4, 4);
     return weigh(a * sample(x, 4, 2)) + weigh(sample(x, 1, 5) * a) + weigh(MatrixXd(gram)) + a.norm() +
            weigh(gram.selfadjointView<Upper>() * sample(x, 4, 1));
 }
 
 inline double symmetric(const double* x) {
-    const SimplicialLLT<Sparse, Upper> solver(banded(x, 5, 5));
+    const SimplicialLLT<Stored, Upper> solver(banded(x, 5, 5));
     return weigh(solver.solve(sample(x, 5, 2))) + weigh(solver.solve(VectorXd::Constant(5, x[6])));
 }
 
 inline double general(const double* x) {
-    SparseLU<Sparse> solver;
+    SparseLU<Stored> solver;
     solver.compute(banded(x, 5, 5));
     return solver.info() == Success ? weigh(solver.solve(sample(x, 5, 1))) : 0;
 }
 
 // The solver looks at the matrix as it is when it solves.
 inline double iterative(const double* x) {
-    Sparse a = banded(x, 5, 5);
-    ConjugateGradient<Sparse> solver(a);
+    Stored a = banded(x, 5, 5);
+    ConjugateGradient<Stored> solver(a);
     a.coeffRef(1, 0) *= 1 + x[3];
     return weigh(solver.setTolerance(1e-15).setMaxIterations(50).solve(sample(x, 5, 1)));
 }

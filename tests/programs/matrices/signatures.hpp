@@ -1,0 +1,177 @@
+// Eigen's types as parameters, results, members and elements.
+// adjoin: -f misfit --wrt weights,bias --fallback=none
+// adjoin: -f views --wrt block,mapped --fallback=none
+// adjoin: -f transformed --wrt a,v --emit vjp --fallback=none
+// adjoin: -f into --wrt a --emit vjp --fallback=none
+// adjoin: -f Model::energy --wrt this --fallback=none
+// adjoin: -f quadratic --wrt k,u --fallback=none
+// adjoin: -f single --wrt a --fallback=none
+#pragma once
+#include <Eigen/Cholesky>
+#include <Eigen/Geometry>
+#include <Eigen/SparseCore>
+#include <vector>
+
+using Eigen::MatrixXd, Eigen::VectorXd;
+
+struct Samples {
+    std::vector<VectorXd> inputs;
+    Eigen::Matrix<double, Eigen::Dynamic, 2, Eigen::RowMajor> targets;
+    Eigen::LLT<Eigen::Matrix2d> noise;
+};
+
+inline double misfit(const MatrixXd& weights, Eigen::Vector2d bias, const Samples& samples) {
+    std::vector<VectorXd> outputs;
+    for (const VectorXd& input : samples.inputs) outputs.push_back(weights * input + bias);
+    double sum = 0;
+    for (std::size_t k = 0; k < outputs.size(); ++k)
+        sum += samples.noise.matrixL().solve(outputs[k] - samples.targets.row(k).transpose()).squaredNorm();
+    return sum;
+}
+
+inline double views(const Eigen::Ref<const MatrixXd>& block, Eigen::Map<const VectorXd> mapped) {
+    return (block * mapped).squaredNorm();
+}
+
+inline VectorXd transformed(MatrixXd a, const VectorXd& v) {
+    a.row(0) *= v(1);
+    return a * v;
+}
+
+inline void into(const MatrixXd& a, MatrixXd& gram, Eigen::Ref<VectorXd> sums) {
+    gram = a.transpose() * a;
+    sums.noalias() += a * a.row(0).transpose();
+}
+
+struct Model {
+    Eigen::Quaterniond turn;
+    Eigen::Isometry3d pose;
+    std::vector<Eigen::Vector3d> points;
+
+    double energy() const {
+        double sum = 0;
+        for (const Eigen::Vector3d& point : points) sum += (turn * point - pose * point).squaredNorm();
+        return sum;
+    }
+};
+
+inline double quadratic(const Eigen::SparseMatrix<double>& k, const VectorXd& u) { return u.dot(k * u); }
+
+inline float single(const Eigen::MatrixXf& a) { return (a * a.transpose()).array().tanh().sum(); }
+
+#ifdef DERIVATIVES
+#include <stdexcept>
+
+#include DERIVATIVES
+#include "differences.hpp"
+
+inline MatrixXd filled(int rows, int columns, double phase) {
+    return MatrixXd::NullaryExpr(rows, columns, [=](Eigen::Index i, Eigen::Index j) {
+        return std::sin(phase + 1.3 * double(i) + 0.7 * double(j * (i + 1)));
+    });
+}
+
+template <class Function, class Input, class Adjoint>
+void expect_slopes(const std::string& what, Function f, Input&& input, const Adjoint& adjoint) {
+    for (Eigen::Index j = 0; j < input.cols(); ++j)
+        for (Eigen::Index i = 0; i < input.rows(); ++i)
+            test::expect_near(what, adjoint(i, j), test::slope_of(f, input(i, j)), test::differences_tolerance);
+}
+
+template <class Call>
+bool is_rejected(Call call) {
+    try {
+        call();
+    } catch (const std::invalid_argument&) {
+        return true;
+    }
+    return false;
+}
+
+void check_parameters() {
+    MatrixXd weights = filled(2, 3, 0), d_weights = MatrixXd::Zero(2, 3);
+    Eigen::Vector2d bias(0.2, -0.1), d_bias(0, 0);
+    const Samples samples = {{filled(3, 1, 1), filled(3, 1, 2), filled(3, 1, 3)}, filled(3, 2, 4),
+                             Eigen::Matrix2d{{2, 0.5}, {0.5, 1}}.llt()};
+    const auto f = [&] { return misfit(weights, bias, samples); };
+    test::expect_near("misfit", misfit_grad(weights, bias, samples, d_weights, d_bias), f());
+    expect_slopes("weights", f, weights, d_weights);
+    expect_slopes("bias", f, bias, d_bias);
+    MatrixXd empty;
+    test::expect("an adjoint of another size", is_rejected([&] { misfit_grad(weights, bias, samples, empty, d_bias); }));
+}
+
+void check_views() {
+    MatrixXd whole = filled(4, 4, 0), d_whole = MatrixXd::Zero(4, 4), dense = MatrixXd::Zero(2, 3);
+    VectorXd v = filled(3, 1, 1), d_v = VectorXd::Zero(3);
+    const Eigen::Map<const VectorXd> mapped(v.data(), 3);
+    views_grad(whole.block(1, 1, 2, 3), mapped, d_whole.block(1, 1, 2, 3), {d_v.data(), 3});
+    const auto f = [&] { return views(whole.block(1, 1, 2, 3), mapped); };
+    expect_slopes("block", f, whole, d_whole);
+    expect_slopes("mapped", f, v, d_v);
+    test::expect("an adjoint with other strides",
+                 is_rejected([&] { views_grad(whole.block(1, 1, 2, 3), mapped, dense, {d_v.data(), 3}); }));
+}
+
+void check_results() {
+    MatrixXd a = filled(2, 3, 0), d_a = MatrixXd::Zero(2, 3);
+    VectorXd v = filled(3, 1, 1), d_v = VectorXd::Zero(3);
+    const VectorXd seed = filled(2, 1, 2);
+    test::expect("result", transformed_vjp(a, v, d_a, d_v, seed).isApprox(transformed(a, v)));
+    const auto weighed = [&] { return seed.dot(transformed(a, v)); };
+    expect_slopes("by value", weighed, a, d_a);
+    expect_slopes("vector", weighed, v, d_v);
+
+    const MatrixXd weights = filled(3, 3, 3);
+    MatrixXd gram, d_gram = weights;
+    VectorXd sums = VectorXd::Ones(2), d_sums = seed;
+    d_a.setZero();
+    into_vjp(a, gram, sums, d_a, d_gram, d_sums);
+    test::expect("resized output", gram.rows() == 3 && gram.isApprox(a.transpose() * a));
+    test::expect("consumed and passed on", d_gram.isZero() && d_sums == seed);
+    const auto outputs = [&] {
+        sums.setOnes();
+        into(a, gram, sums);
+        return gram.cwiseProduct(weights).sum() + sums.dot(seed);
+    };
+    expect_slopes("outputs", outputs, a, d_a);
+}
+
+void check_members() {
+    Model model = {{0.5, -0.1, 0.7, 0.2}, Eigen::Isometry3d::Identity(), {{1, 2, 3}, {0, -1, 0.5}}};
+    Model d_model = {{0, 0, 0, 0}, Eigen::Isometry3d(Eigen::Matrix4d::Zero()), {{0, 0, 0}, {0, 0, 0}}};
+    energy_grad(model, d_model);
+    const auto f = [&] { return model.energy(); };
+    expect_slopes("quaternion", f, model.turn.coeffs(), d_model.turn.coeffs());
+    expect_slopes("transform", f, model.pose.matrix(), d_model.pose.matrix());
+    expect_slopes("element", f, model.points[1], d_model.points[1]);
+}
+
+// The adjoint of a stored entry (i, j) is u(i) u(j).
+void check_sparse() {
+    const Eigen::SparseMatrix<double> k = MatrixXd{{2, 0, 1}, {0, 3, 0}, {-1, 4, 0}}.sparseView();
+    Eigen::SparseMatrix<double> d_k = 0 * k;
+    const VectorXd u = Eigen::Vector3d(1, 2, 3);
+    VectorXd d_u = VectorXd::Zero(3);
+    quadratic_grad(k, u, d_k, d_u);
+    test::expect("stored entries", MatrixXd(d_k) == MatrixXd{{1, 0, 3}, {0, 4, 0}, {3, 6, 0}});
+    test::expect("sparse factor", d_u == k * u + k.transpose() * u);
+}
+
+void check_single_precision() {
+    const MatrixXd a = filled(2, 3, 0), slopes = 1 - (a * a.transpose()).array().tanh().square();
+    Eigen::MatrixXf d_a = Eigen::MatrixXf::Zero(2, 3);
+    single_grad(a.cast<float>(), d_a);
+    test::expect("float", d_a.cast<double>().isApprox(2 * slopes * a, 1e-5));
+}
+
+int main() {
+    check_parameters();
+    check_views();
+    check_results();
+    check_members();
+    check_sparse();
+    check_single_precision();
+    return test::verdict();
+}
+#endif
