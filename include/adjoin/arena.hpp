@@ -253,14 +253,14 @@ private:
     }
 
     template <class T>
-    T* take(std::size_t count, int pool, T* (Arena::*make)(std::size_t)) {
+    T* take(std::size_t count, int pool, T* (Arena::*create)(std::size_t)) {
         if (!journal().is_new()) return journal().recall<T*>();
         const auto idle = std::find_if(idle_.rbegin(), idle_.rend(), [&](const detail::Header* header) {
             return header->pool == pool && header->count == count;
         });
         T* first = nullptr;
         if (idle == idle_.rend()) {
-            first = (this->*make)(count);
+            first = (this->*create)(count);
             live_.next->pool = pool;
             memory_.pooled += count * sizeof(T);
         } else {

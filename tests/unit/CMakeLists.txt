@@ -16,8 +16,9 @@ gtest_discover_tests(unit_tests TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST)
 # The tape is tested as its users build it: as C++17, with nothing of the compiler.
 if(NOT TARGET Eigen3::Eigen)
   message(STATUS "Eigen 3.4 was not found, so the tape's tests with Eigen are left out")
-  list(FILTER tape_sources EXCLUDE REGEX "/tape_eigen_test\\.cpp$")
+  list(FILTER tape_sources EXCLUDE REGEX "/tape_eigen")
 endif()
+set_source_files_properties(tape_eigen_rules_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 add_executable(tape_tests ${tape_sources})
 set_target_properties(tape_tests PROPERTIES CXX_STANDARD 17 UNITY_BUILD OFF)
 target_link_libraries(tape_tests PRIVATE

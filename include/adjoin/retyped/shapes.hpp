@@ -189,7 +189,7 @@ struct SequenceShape : ElementsShape {
     template <class Maker, class Original>
     static Sequence make(Maker& maker, Original& original) {
         Sequence twin;
-        constexpr bool is_vector = std::is_same_v<Sequence, std::vector<T>>;
+        constexpr bool is_vector = std::is_same_v<Sequence, std::vector<T, typename Sequence::allocator_type>>;
         if constexpr (is_vector) {
             twin.reserve(original.size());
             maker.claim(original.data(), original.size());
@@ -211,8 +211,8 @@ struct SequenceShape : ElementsShape {
     }
 };
 
-template <class T>
-struct Shape<std::vector<T>> : SequenceShape<std::vector<T>> {};
+template <class T, class Allocator>
+struct Shape<std::vector<T, Allocator>> : SequenceShape<std::vector<T, Allocator>> {};
 template <class T>
 struct Shape<std::deque<T>> : SequenceShape<std::deque<T>> {};
 template <class T>

@@ -64,6 +64,7 @@ struct Copy {
     std::map<std::size_t, bool> builtins;
     /// What a twin does first, by the place of its opening brace.
     std::map<std::size_t, std::string> kernel_calls;
+    bool uses_eigen = false;
 
     [[noreturn]] void refuse(clang::SourceLocation where, const std::string& what) const {
         cannot_tape(context, where, what);

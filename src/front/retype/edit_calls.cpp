@@ -7,6 +7,7 @@
 #include "front/naming.h"
 #include "front/program.h"
 #include "front/retype/editor.h"
+#include "front/retype/eigen.h"
 
 namespace adjoin::front::retype {
 
@@ -64,6 +65,9 @@ void Editor::send(const Expr* number, Channel channel) {
 }
 
 void Editor::finish_channels() {
+    if (open_.contains(Channel::Text) && !written_matrices_.empty())
+        copy.refuse(written_matrices_.front()->getExprLoc(),
+                    "a matrix as text, in a program that reads numbers from text");
     for (const Sent& sent : sent_) {
         votes.resume(sent.instance);
         if (!open_.contains(sent.channel)) {
@@ -105,6 +109,36 @@ void Editor::pass_builtins(const FunctionDecl* callee, ArrayRef<const Expr*> arg
     }
 }
 
+void Editor::edit_eigen_call(const Expr* call, const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
+    copy.uses_eigen = true;
+    check_eigen_call(copy, call, callee);
+    const std::string name = callee->getNameAsString();
+    if (name == "operator<<" && !isa<CXXMethodDecl>(callee) && !is_screen(arguments.front()))
+        written_matrices_.push_back(call);
+    while (!arguments.empty() && isa<CXXDefaultArgExpr>(arguments.back())) arguments = arguments.drop_back();
+    for (const Expr* argument : arguments)
+        if (!argument->getType()->isPointerType()) demand_exact(argument);
+
+    // Eigen steps through memory by itself, so it needs the twins of all the elements side by side.
+    const Expr* first = arguments.empty() ? nullptr : arguments.front()->IgnoreParenImpCasts();
+    const auto* source = dyn_cast_or_null<CallExpr>(first);
+    if (!first ||
+        !copy.is_fat(first->getType()->isArrayType() ? copy.context.getArrayDecayedType(first->getType())
+                                                     : first->getType()) ||
+        (source && source->getDirectCallee() && is_from_library(source->getDirectCallee())))
+        return;
+    const CXXRecordDecl* made = call->getType()->getAsCXXRecordDecl();
+    const SourceRange all = {arguments.front()->getBeginLoc(), arguments.back()->getEndLoc()};
+    const std::string map = copy.helper("map_of<") + copy.twin_spelling(call->getType().getUnqualifiedType()) + ">";
+    const auto count = is_eigen_class(made, {"Quaternion"}) ? 4 : constant_of(made, "SizeAtCompileTime").value_or(0);
+    if (is_eigen_class(made, {"Map"}) && isa<CXXConstructExpr>(call))
+        votes.wrap(all, map + "(", Votes::Kind::Strict, -1);
+    else if (is_eigen_class(made, {"Map"}))
+        votes.replace(cast<CallExpr>(call)->getCallee()->getSourceRange(), map);
+    else if (isa<CXXConstructExpr>(call) && count > 0)
+        votes.wrap(all, copy.helper("elements_of<") + std::to_string(count) + ">(", Votes::Kind::Strict, -1);
+}
+
 void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
     const bool is_library = callee && is_from_library(callee);
     const std::string owner = is_library ? cast<NamedDecl>(entity_of(callee))->getNameAsString() : "";
@@ -136,6 +170,7 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
                 demand_exact(argument);
         return;
     }
+    if (is_library && is_from_eigen(callee)) return edit_eigen_call(call, callee, arguments);
     if (is_library && (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" ||
                        owner == "as_bytes" || owner == "as_writable_bytes"))
         copy.refuse(call->getExprLoc(),

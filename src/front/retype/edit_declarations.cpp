@@ -3,6 +3,7 @@
 
 #include "front/library.h"
 #include "front/retype/copy.h"
+#include "front/retype/eigen.h"
 
 namespace adjoin::front::retype {
 
@@ -66,6 +67,7 @@ public:
 
     bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
         const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl();
+        copy_.uses_eigen = copy_.uses_eigen || (named && is_from_eigen(named) && copy_.is_retyped(written.getType()));
         const auto opening = named && written.getNumArgs() == 0 ? tokens_.at(written.getLAngleLoc()) : std::nullopt;
         if (opening && is_smooth_distribution(named))
             tokens_.replace(*opening, "<" + copy_.numbers.at(BuiltinType::Double));
@@ -83,15 +85,36 @@ public:
         return true;
     }
 
-    bool VisitTypedefTypeLoc(TypedefTypeLoc written) {
-        const TypedefNameDecl* alias = written.getTypedefNameDecl();
-        if (is_from_library(alias) && alias->getDeclContext()->getRedeclContext()->isFileContext() &&
-            copy_.is_retyped(written.getType()))
-            copy_.refuse(written.getNameLoc(), "the type '" + alias->getNameAsString() + "'");
+    bool VisitElaboratedTypeLoc(ElaboratedTypeLoc written) {
+        const TypeLoc named = written.getNamedTypeLoc();
+        if (written.getQualifierLoc()) starts_[named.getBeginLoc()] = written.getQualifierLoc().getBeginLoc();
         return true;
+    }
+    /// A type before `::` has its own qualifiers beside it, and not within it.
+    bool TraverseNestedNameSpecifierLoc(NestedNameSpecifierLoc scope) {
+        if (scope && scope.getTypeLoc() && scope.getPrefix()) starts_[scope.getLocalBeginLoc()] = scope.getBeginLoc();
+        return RecursiveASTVisitor::TraverseNestedNameSpecifierLoc(scope);
+    }
+    bool VisitTypedefTypeLoc(TypedefTypeLoc written) {
+        return retype_alias(written.getTypedefNameDecl(), written.getNameLoc());
+    }
+    bool VisitUsingTypeLoc(UsingTypeLoc written) {
+        const auto* alias = dyn_cast<TypedefNameDecl>(written.getFoundDecl()->getTargetDecl());
+        return !alias || retype_alias(alias, written.getNameLoc());
     }
 
 private:
+    bool retype_alias(const TypedefNameDecl* alias, SourceLocation name) {
+        if (!is_from_library(alias) || !alias->getDeclContext()->getRedeclContext()->isFileContext() ||
+            !copy_.is_retyped(alias->getUnderlyingType()))
+            return true;
+        const auto span = tokens_.of({starts_.contains(name) ? starts_[name] : name, name});
+        if (!span || !is_from_eigen(alias)) copy_.refuse(name, "the type '" + alias->getNameAsString() + "'");
+        copy_.uses_eigen = true;
+        tokens_.replace(*span, copy_.helper("Retyped<Eigen::") + alias->getNameAsString() + ">");
+        return true;
+    }
+
     bool omit(SourceRange range, const std::string& instead) {
         if (const auto span = tokens_.of(range)) tokens_.omit(*span, instead);
         return true;
@@ -135,6 +158,8 @@ private:
 
     Copy& copy_;
     Tokens& tokens_;
+    /// Where a qualified name starts, by the place of its last word.
+    std::map<SourceLocation, SourceLocation> starts_;
 };
 
 void replace_words(Copy& copy) {

@@ -96,11 +96,15 @@ private:
 
     void pass_builtins(const clang::FunctionDecl* callee, llvm::ArrayRef<const clang::Expr*> arguments,
                        Channel channel);
+    void edit_eigen_call(const clang::Expr* call, const clang::FunctionDecl* callee,
+                         llvm::ArrayRef<const clang::Expr*> arguments);
     void check_size(const clang::Expr* call, llvm::ArrayRef<const clang::Expr*> sizes) const;
     void finish_channels();
     void finish_void_pointers();
 
     std::vector<Sent> sent_;
+    /// The calls that write a matrix to a stream other than the screen.
+    std::vector<const clang::Expr*> written_matrices_;
     std::set<Channel> open_ = {Channel::Library};
     /// Arguments whose conversion to `void*` is seen to.
     std::set<const clang::Expr*> byte_arguments_;

@@ -47,7 +47,10 @@ Result run_steps(Copy& copy) {
     edit_declarations(copy);
     edit_pointers(copy);
     const std::string descriptions = describe_classes(copy);
-    Result result = {"ADJOIN_BEGIN_RETYPED\n" + print_twins(copy) + descriptions + "ADJOIN_END_RETYPED\n", {}};
+    // It comes after the user's own headers, which may configure Eigen.
+    const std::string includes = copy.uses_eigen ? "#include \"adjoin/retyped/eigen.hpp\"\n\n" : "";
+    Result result = {includes + "ADJOIN_BEGIN_RETYPED\n" + print_twins(copy) + descriptions + "ADJOIN_END_RETYPED\n",
+                     {}};
     for (const Signature& signature : copy.job.signatures) result.bodies.push_back(write_wrapper(copy, signature));
     return result;
 }

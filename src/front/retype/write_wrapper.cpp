@@ -3,6 +3,7 @@
 
 #include "front/library.h"
 #include "front/retype/copy.h"
+#include "front/retype/eigen.h"
 
 namespace adjoin::front::retype {
 
@@ -17,7 +18,7 @@ int nesting_of(QualType type, int limit = 8) {
     if (type->isPointerType()) return nesting_of(type->getPointeeType(), limit - 1);
     if (type->isArrayType()) return 1 + nesting_of(type->castAsArrayTypeUnsafe()->getElementType(), limit - 1);
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-    if (!record || !record->hasDefinition() || is_standard(record, "span")) return 0;
+    if (!record || !record->hasDefinition() || is_view(record)) return 0;
     std::vector<QualType> parts = type_arguments(record);
     if (!is_from_library(record)) {
         for (const FieldDecl* field : record->getDefinition()->fields()) parts.push_back(field->getType());
@@ -45,6 +46,7 @@ public:
                              : copy_.boundary.pointees.empty() ? "Writes"
                                                                : "WritesWithRegions";
         std::string text = line("adjoin::retyped::Call " + call_ + "(adjoin::retyped::Access::" + access + ")");
+        if (copy_.uses_eigen) text += line("[[maybe_unused]] const adjoin::retyped::OneThread " + fresh("one_thread"));
         for (const VarDecl* global : copy_.boundary.globals) {
             const QualType type =
                 copy_.context.getUnqualifiedArrayType(global->getMostRecentDecl()->getType().getNonReferenceType());
@@ -97,7 +99,7 @@ private:
         }
         const QualType target = copy_.context.getUnqualifiedArrayType(
             type->isReferenceType() || (is_pointer && !copy_.is_fat(type)) ? type->getPointeeType() : type);
-        const bool is_view = is_standard(type.getNonReferenceType()->getAsCXXRecordDecl(), "span");
+        const bool is_view = retype::is_view(type.getNonReferenceType()->getAsCXXRecordDecl());
         const bool is_object = type->isReferenceType() && !is_view;
         const std::string spelled = "<" + copy_.twin_spelling(target) + ">(";
         const std::string made =
