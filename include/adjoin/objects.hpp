@@ -39,8 +39,8 @@ inline constexpr const char* bad_index_text = "vector::at: the index is out of r
 
 template <class T>
 inline constexpr bool is_vector = false;
-template <class T>
-inline constexpr bool is_vector<std::vector<T>> = true;
+template <class T, class Allocator>
+inline constexpr bool is_vector<std::vector<T, Allocator>> = true;
 template <class T>
 inline constexpr bool is_string = false;
 template <class T>
@@ -237,8 +237,8 @@ inline T& value_in(const std::optional<T>& optional) {
 }
 
 /// Changes a vector's size within its capacity. New elements are blank.
-template <class T>
-inline void set_size(std::vector<T>& vector, std::size_t size) {
+template <class T, class Allocator>
+inline void set_size(std::vector<T, Allocator>& vector, std::size_t size) {
     if constexpr (std::is_scalar_v<T> || detail::is_vector<T>) {
         vector.resize(size);
     } else {
@@ -248,9 +248,9 @@ inline void set_size(std::vector<T>& vector, std::size_t size) {
 }
 
 /// Frees a vector's buffer.
-template <class T>
-inline void release(std::vector<T>& vector) {
-    std::vector<T>().swap(vector);
+template <class T, class Allocator>
+inline void release(std::vector<T, Allocator>& vector) {
+    std::vector<T, Allocator>().swap(vector);
 }
 
 inline std::out_of_range bad_index() { return std::out_of_range(detail::bad_index_text); }

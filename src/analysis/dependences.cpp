@@ -38,7 +38,7 @@ std::optional<Stripe> stripe_of(const Op* access, const Op* loop) {
     for (; root->op && is_address_step(root->op); root = root->op->operands[0]) {
         if (root->op->is(Opcode::Index))
             offset = offset + Polynomial(root->op->operands[1]);
-        else if (is_defined_in(root, loop) && (root->op->is(Opcode::Field) || root->op->is(Opcode::Decay)))
+        else if (is_defined_in(root, loop) && is_member_step(root->op))
             offset = Polynomial();
         else
             break;

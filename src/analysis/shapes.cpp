@@ -90,8 +90,7 @@ Shape Shapes::result_shape(const Op* op) const {
     if (widest != Shape::Strided) return widest;
     if (op->is(Opcode::Index) && is_private(op->result())) return Shape::Varying;
     const Type* type = op->result()->type;
-    const bool is_linear = op->is(Opcode::Add) || op->is(Opcode::Sub) || op->is(Opcode::Index) ||
-                           op->is(Opcode::Field) || op->is(Opcode::Decay) ||
+    const bool is_linear = op->is(Opcode::Add) || op->is(Opcode::Sub) || op->is(Opcode::Index) || is_member_step(op) ||
                            (op->is(Opcode::Mul) && (is_uniform(op->operands[0]) || is_uniform(op->operands[1]))) ||
                            (op->is(Opcode::Cast) && type->bits == 64);
     return is_linear && keeps_strides(type) ? Shape::Strided : Shape::Varying;
@@ -160,7 +159,7 @@ bool Shapes::is_feasible(const Op* op) const {
         case Opcode::CountOf:
         case Opcode::Call: return false;
         case Opcode::Reinterpret: return uniform(op->operands[0]) && !is_private(op->operands[0]);
-        case Opcode::Access:
+        case Opcode::Access: return uniform(op->operands[0]) || (is_member_step(op) && !is_private(op->operands[0]));
         case Opcode::Enclosing:
         case Opcode::Distance: return std::ranges::all_of(op->operands, uniform);
         default: break;

@@ -127,8 +127,12 @@ std::string Declarations::declare(const Type* type, const std::string& declarato
             return declare(type->element, (is_indirect ? "(" + declarator + ")" : declarator) + "[" +
                                               std::to_string(type->length) + "]");
         }
-        case TypeKind::Vector:
-            return join(type->is_buffer() ? type->spelling : "std::vector<" + declare(type->element) + ">", declarator);
+        case TypeKind::Vector: {
+            if (type->is_buffer()) return join(type->spelling, declarator);
+            const std::string element = declare(type->element);
+            const std::string allocator = type->length == 0 ? "" : ", Eigen::aligned_allocator<" + element + ">";
+            return join("std::vector<" + element + allocator + ">", declarator);
+        }
         case TypeKind::Lanes:
             return join((type->length == wide_lanes ? wide_ : lanes_) + "<" + declare(type->element) +
                             (type->length > 0 ? ", " + std::to_string(type->length) : "") + ">",

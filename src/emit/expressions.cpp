@@ -52,6 +52,10 @@ Text converted(const std::string& type, const std::string& code) {
     return {(is_one_word ? type : "static_cast<" + type + ">") + "(" + code + ")"};
 }
 
+Text accessed(const Op* access, const Text& object) {
+    return {access->text.starts_with('.') ? object.at(Binding::Postfix) + access->text : call(access->text, {object})};
+}
+
 bool fits_int(const Value* constant) {
     return constant->integer <= std::numeric_limits<int>::max() &&
            constant->integer >= (constant->type->is_signed ? -std::numeric_limits<int>::max() : 0);
@@ -174,9 +178,7 @@ Text Expressions::place(const Value* address) {
     const bool is_deep = contains(type, TypeKind::Pointer);
     if (const Op* op = inlined(address, Opcode::Index))
         return {exact(op->operands[0]).at(Binding::Postfix) + "[" + loose(op->operands[1]).code + "]"};
-    if (const Op* op = inlined(address, Opcode::Access))
-        return {op->text.starts_with('.') ? place(op->operands[0]).at(Binding::Postfix) + op->text
-                                          : call(op->text, {place(op->operands[0])})};
+    if (const Op* op = inlined(address, Opcode::Access)) return accessed(op, place(op->operands[0]));
     if (const Op* op = inlined(address, Opcode::Global))
         return op->is_const && is_deep ? without_deep_const({declarations_.global(op)}, type)
                                        : Text{declarations_.global(op)};
@@ -249,8 +251,10 @@ Text Expressions::math(const Op* op) {
 }
 
 Text Expressions::lanes_operation(const Op* op) {
-    if (op->is(Opcode::Field) || op->is(Opcode::Decay)) {
-        const std::string part = op->is(Opcode::Field) ? "&" + member("each_->", op).code : "*each_";
+    if (is_member_step(op)) {
+        const std::string part = op->is(Opcode::Field)    ? "&" + member("each_->", op).code
+                                 : op->is(Opcode::Access) ? "&" + accessed(op, {"*each_", Binding::Prefix}).code
+                                                          : "*each_";
         return {"adjoin::step<" + declarations_.declare(op->result()->type->element) + ">(" +
                 exact(op->operands[0]).code + ", [](auto* each_) { return " + part + "; })"};
     }

@@ -112,7 +112,8 @@ std::vector<ir::Accessor> eigen_accessors(const CXXRecordDecl* record, const ir:
             if (step.empty()) return;
             for (const std::size_t field : step) part = part->fields[path.emplace_back(field)].type;
         }
-        if (!part->is(ir::TypeKind::Record) || names.size() == 1) accessors.push_back({path, function, gives_place});
+        if (!part->is(ir::TypeKind::Record) || names.size() == 1)
+            accessors.push_back({path, function, gives_place, gives_place});
     };
     if (is_eigen(record, {"Matrix", "Array", "PlainObjectBase", "DenseStorage"})) {
         const auto within = [&](std::vector<StringRef> names) {

@@ -22,7 +22,7 @@ template <class T> using Plain = typename Bare<T>::type;
 template <class T> constexpr bool is_real() { return __is_same(Plain<T>, double) || __is_same(Plain<T>, float); }
 
 // The values of Eigen's own constants.
-enum { dynamic = -1, lower = 1, upper = 2, unit = 4, on_the_left = 1, direct_access = 0x40 };
+enum { dynamic = -1, lower = 1, upper = 2, unit = 4, on_the_left = 1, linear_access = 0x10, direct_access = 0x40 };
 enum { outer_product = 5, matrix_vector_product = 7, matrix_product = 8 };
 
 template <class T> struct View {
@@ -36,6 +36,7 @@ template <class T> struct View {
 // The template arguments of a rule.
 struct Bland {};
 template <int number> struct Numbered {};
+template <int mode> struct Triangle {};
 template <class T> struct Typed {};
 template <class T, bool flag> struct Flagged {};
 template <class T> struct Factors;
@@ -162,8 +163,34 @@ template <class T> View<T> view_of_one(T& number) { return {&number, 1, 1, 1, 1}
 template <class Stream, class X, class = decltype(some<X>().allFinite()), class = If<__is_arithmetic(typename X::Scalar)>>
 Stream& eigen_print(Stream& stream, const X& x) {
     const typename X::PlainObject values(x.derived());
-    primitive::foreign<void, Stream&>("@ << adjoin::strided($, $, $, $, $)", stream, adjoin_model::view_of(values));
+    primitive::foreign<void, Stream&>("@ << adjoin::strided(&#, $, $, $, $)", stream, adjoin_model::view_of(values));
     return stream;
+}
+
+template <class Stream, class X, class Format, class = If<__is_arithmetic(typename X::Scalar)>>
+Stream& eigen_print_matrix(Stream& stream, const X& x, const Format& format) {
+    const typename X::PlainObject values(x);
+    primitive::foreign<void, Stream&, View<typename X::Scalar>, const Format&>("@ << adjoin::strided(&#, $, $, $, $).format(#)", stream, adjoin_model::view_of(values), format);
+    return stream;
+}
+
+// Eigen starts a sum with its first term, and so has the expression three times. One loop reads better, and gets lanes.
+struct Summing {
+    template <class T> T operator()(const T& a, const T& b) const { return a + b; }
+};
+template <class X, class = If<X::SizeAtCompileTime == dynamic && is_real<typename X::Scalar>()>>
+typename X::Scalar eigen_DenseBase_sum(const X& x) { return x.redux(Summing()); }
+template <class Impl, class Evaluator, class X> typename X::Scalar eigen_redux_impl_run(Impl*, const Evaluator& terms, const Summing&, const X& x) {
+    typename X::Scalar sum = 0;
+    if constexpr ((int(Evaluator::Flags) & linear_access) != 0) {
+        const Index count = x.size();
+        for (Index i = 0; i < count; ++i) sum += terms.coeff(i);
+    } else {
+        const Index outer = x.outerSize(), inner = x.innerSize();
+        for (Index j = 0; j < outer; ++j)
+            for (Index i = 0; i < inner; ++i) sum += terms.coeffByOuterInner(j, i);
+    }
+    return sum;
 }
 
 // The scale cancels, so it needs no derivative of its own.
@@ -265,7 +292,7 @@ void eigen_general_product_to_triangular_selector_run(Impl<M, P, part, is_outer>
 
 template <int mode, class T, class X> void substitute(const View<T>& t, const View<X>& x) {
     if constexpr (is_real<T>() && __is_same(T, X)) {
-        primitive::matrix<void, Numbered<mode>>("solve_triangular", t, x);
+        primitive::matrix<void, Triangle<mode>>("solve_triangular", t, x);
     } else {
         for (Index j = 0; j < x.columns; ++j)
             for (Index done = 0; done < x.rows; ++done) {
@@ -283,6 +310,23 @@ void eigen_triangular_solver_selector_run(Impl<L, R, side, mode, 0, vectors>*, c
     if constexpr (side == on_the_left) adjoin_model::substitute<mode>(t.view, x.view);
     else adjoin_model::substitute<mode ^ (lower | upper)>(t.view.transposed(), x.view.transposed());
     x.write_back(unknown);
+}
+
+// Eigen's own skips the zeros of the right-hand side.
+template <class T, class X, class = decltype(some<T>().derived().nestedExpression().nonZeros(), some<typename T::PlainObject>().outerIndexPtr())>
+auto eigen_TriangularViewImpl_solveInPlace(const T& triangle, X& x) -> decltype(void(x.allFinite())) {
+    constexpr int mode = Plain<decltype(triangle.derived())>::Mode;
+    using M = typename Plain<decltype(triangle.derived().nestedExpression())>::PlainObject;
+    const M t(triangle.derived().nestedExpression());
+    for (Index j = 0; j < x.cols(); ++j)
+        for (Index done = 0; done < t.outerSize(); ++done) {
+            const Index k = mode & lower ? done : t.outerSize() - 1 - done;
+            if (!M::IsRowMajor && !(mode & unit)) x.coeffRef(k, j) /= t.coeff(k, k);
+            for (typename M::InnerIterator entry(t, k); entry; ++entry)
+                if (mode & lower ? entry.row() > entry.col() : entry.row() < entry.col())
+                    x.coeffRef(entry.row(), j) -= entry.value() * x.coeff(entry.col(), j);
+            if (M::IsRowMajor && !(mode & unit)) x.coeffRef(k, j) /= t.coeff(k, k);
+        }
 }
 
 // Factorisations that keep their own class, because users look at the factors.
@@ -345,6 +389,35 @@ template <class S, class M> S& decompose(S& s, const M& a, unsigned options) {
 ADJOIN_SVD(JacobiSVD)
 ADJOIN_SVD(BDCSVD)
 #undef ADJOIN_SVD
+
+// Eigen finds the nearest rotation by the SVD, whose vectors have no derivative where the map is nearly a rotation
+// already. Newton's iteration has one. A map that reflects, or is flat, is left to the SVD.
+template <class L> L nearest_rotation(const L& map) {
+    using T = typename L::Scalar;
+    if (!(map.determinant() > 0)) {
+        const auto svd = map.jacobiSvd(0x14);
+        L u = svd.matrixU();
+        if ((u * svd.matrixV().transpose()).determinant() < 0) u.col(u.cols() - 1) *= T(-1);
+        return u * svd.matrixV().transpose();
+    }
+    L rotation = map / map.norm();
+    for (int step = 0, settled = 0; step < 1100 && settled < 2; ++step) {
+        const L next = (rotation + rotation.inverse().transpose()) / T(2);
+        settled += (next - rotation).squaredNorm() < (__is_same(T, float) ? 1e-7 : 1e-16);
+        rotation = next;
+    }
+    return rotation;
+}
+template <class X, class R, class S> void eigen_Transform_computeRotationScaling(const X& x, R* rotation, S* scaling) {
+    const auto nearest = adjoin_model::nearest_rotation<typename X::LinearMatrixType>(x.linear());
+    if (scaling) *scaling = nearest.transpose() * x.linear();
+    if (rotation) *rotation = nearest;
+}
+template <class X, class S, class R> void eigen_Transform_computeScalingRotation(const X& x, S* scaling, R* rotation) {
+    const auto nearest = adjoin_model::nearest_rotation<typename X::LinearMatrixType>(x.linear());
+    if (scaling) *scaling = x.linear() * nearest.transpose();
+    if (rotation) *rotation = nearest;
+}
 
 // Solvers. Eigen's own object has the factors, and a copy of the matrix stands for them in derivatives. The arena keeps
 // both, so a solver is copied by copying pointers.
@@ -457,6 +530,7 @@ template <class S, class B, class G> auto solver_solveWithGuess(const S& s, cons
     return Plain<decltype(s.solveWithGuess(b, guess))>(s, b.derived(), guess);
 }
 template <class S> auto solver_inverse(const S& s) -> decltype(s.inverse()) { return Plain<decltype(s.inverse())>(s); }
+template <class S> auto solver_pseudoInverse(const S& s) -> decltype(s.pseudoInverse()) { return Plain<decltype(s.pseudoInverse())>(s); }
 
 // The solution may take the place of the right-hand side, so it is found apart.
 template <bool has_guess, class S, class B, class X> void solve(const S& s, const B& right, X& unknown) {

@@ -95,7 +95,8 @@ std::string model_of(const CXXRecordDecl* record) {
     if (is_standard(record, "vector")) {
         const bool is_usual =
             !element_of(record)->isBooleanType() && !is_opaque_class(element_of(record)->getAsCXXRecordDecl());
-        return is_usual && is_standard(arguments_of(record)[1].getAsType()->getAsCXXRecordDecl(), "allocator")
+        const CXXRecordDecl* allocator = arguments_of(record)[1].getAsType()->getAsCXXRecordDecl();
+        return is_usual && (is_standard(allocator, "allocator") || is_eigen(allocator, {"aligned_allocator"}))
                    ? "vector"
                    : "";
     }
@@ -107,7 +108,8 @@ std::string model_of(const CXXRecordDecl* record) {
 bool is_opaque_class(const RecordDecl* record) {
     if (!record || !is_from_library(record) || record->isLambda() || !model_of(dyn_cast<CXXRecordDecl>(record)).empty())
         return false;
-    if (!is_in_standard_library(record)) return is_reserved(record->getName());
+    if (!is_in_standard_library(record))
+        return is_reserved(record->getName()) || (record->getName() == "IOFormat" && is_eigen(record));
     // An iterator belongs with its container.
     if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
         instance && header_of(record) == "stl_iterator" && record->getName().contains("iterator") &&

@@ -20,6 +20,18 @@ static ir::Value* named_field(const ir::Builder& builder, ir::Value* object, Str
     return nullptr;
 }
 
+/// Those of a rule, which a model gives as those of an empty class.
+static std::string template_arguments(const Program& program, QualType chosen) {
+    const auto* carrier = dyn_cast<ClassTemplateSpecializationDecl>(chosen->getAsCXXRecordDecl());
+    if (!carrier) return "";
+    if (carrier->getName() == "Triangle") {
+        const std::int64_t mode = carrier->getTemplateArgs()[0].getAsIntegral().getExtValue();
+        return std::string("<Eigen::") + (mode > 2 ? "Unit" : "") + (mode % 2 == 1 ? "Lower>" : "Upper>");
+    }
+    const std::string text = program.types.spell(chosen);
+    return text.substr(text.find('<'));
+}
+
 bool FunctionLowering::lower_as_model() {
     if (!is_eigen(declaration_)) return false;
     if (!program_.has_known_eigen()) unsupported("this version of Eigen", "3.4 is");
@@ -67,17 +79,18 @@ ir::Value* FunctionLowering::call_matrix_primitive(const CallExpr* call, const F
     const ir::Type* result = call->getType()->isVoidType() ? nullptr : type_of(call->getType());
     if (callee->getName() == "matrix") {
         ir::Op* op = builder_.matrix(name, operands, result);
-        const std::string chosen = program_.types.spell(callee->getTemplateSpecializationArgs()->get(1).getAsType());
-        if (chosen.find('<') != std::string::npos) op->text += chosen.substr(chosen.find('<'));
+        op->text += template_arguments(program_, callee->getTemplateSpecializationArgs()->get(1).getAsType());
         return result ? op->result() : nullptr;
     }
-    // What remains is C++ without a derivative, in which `$` is an operand and `@` an object that is written.
+    // What remains is C++ without a derivative, in which `$` is an operand, `#` an object that is read, and `@` one
+    // that is written.
     Foreign foreign;
     foreign.operands = operands;
     foreign.callee = "Eigen";
     foreign.is_replayable = !name.contains('@');
     std::string text = name.str();
     std::ranges::replace(text, '$', static_cast<char>(ir::Hole::Value));
+    std::ranges::replace(text, '#', static_cast<char>(ir::Hole::Object));
     std::ranges::replace(text, '@', static_cast<char>(ir::Hole::WrittenObject));
     const ir::Op* op = emit_foreign(foreign, text, result);
     return result ? op->result() : nullptr;

@@ -266,7 +266,8 @@ void TypeLowering::lay_out(const RecordDecl* record, ir::Type* lowered) {
 const ir::Type* TypeLowering::lower_record(const RecordDecl* record) {
     const QualType type = context_.getRecordType(record).getCanonicalType();
     const CXXRecordDecl* as_class = type->getAsCXXRecordDecl();
-    if (is_vector(as_class)) return types_.vector(lower(element_of(as_class)));
+    if (is_vector(as_class))
+        return types_.vector(lower(element_of(as_class)), is_eigen(type_arguments(as_class)[1]->getAsCXXRecordDecl()));
     if (is_opaque_class(record)) return opaque(type);
     if (record->getName() == "Factors" && record->getDeclContext() == find_models(context_))
         return types_.runtime_class("const adjoin::Factors<" + spell(element_of(as_class)) + ">");

@@ -160,6 +160,9 @@ Value* fold_integer_identity(const Builder& builder, Opcode code, Value* a, Valu
     Module& module = builder.module;
     if ((code == Opcode::Eq || code == Opcode::Ne) && a->type->is_pointer() && b->is_constant() && is_never_null(a))
         return module.boolean(code == Opcode::Ne);
+    // Only zero may be added to a null pointer.
+    if ((code == Opcode::Eq || code == Opcode::Ne) && a->defined_by(Opcode::Index) && b->is_constant())
+        return builder.binary(code, a->op->operands[0], b);
     if ((code == Opcode::Eq || code == Opcode::Ne) && (are_different_fields(a, b) || are_in_different_objects(a, b)))
         return module.boolean(code == Opcode::Ne);
     if (is_comparison(code)) return fold_comparison(module, code, a, b);

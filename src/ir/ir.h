@@ -104,7 +104,7 @@ struct Op {
     std::string callee_name;
     /// A foreign operation runs code of the user's, which may touch any global.
     bool runs_user_code = false;
-    /// Its text is the object that its result points to.
+    /// Its text is the object that its result points to. For an `access`, that is a member.
     bool gives_place = false;
     /// It may throw for a reason other than a lack of memory.
     bool may_throw = false;
@@ -396,6 +396,10 @@ inline bool is_pure(const Op* op) { return info(op->code).effect <= Effect::Trap
 bool is_speculatable(const Op* op);
 /// Whether it computes an address from the address in its first operand.
 inline bool is_address_step(const Op* op) { return op->code >= Opcode::Index && op->code <= Opcode::Reinterpret; }
+/// Whether it goes from an object to a part at a fixed offset.
+inline bool is_member_step(const Op* op) {
+    return op->is(Opcode::Field) || op->is(Opcode::Decay) || (op->is(Opcode::Access) && op->gives_place);
+}
 /// The pointer from which an address is computed by indices and fields.
 Value* base_of(Value* address);
 /// Whether it reads or changes the vector at its first operand.

@@ -39,6 +39,8 @@ struct Accessor {
     std::string function;
     /// The function returns a reference to the part, and not only its value.
     bool gives_place = false;
+    /// That place is at the same offset in every object.
+    bool is_member = false;
 };
 
 /// Note [No const in the IR]
@@ -107,7 +109,10 @@ public:
     const Type* floating(const std::string& name, int bits) { return scalar(TypeKind::Float, name, bits, true); }
     const Type* pointer(const Type* to) { return derived(TypeKind::Pointer, to, 0); }
     const Type* array(const Type* of, std::int64_t length) { return derived(TypeKind::Array, of, length); }
-    const Type* vector(const Type* of) { return derived(TypeKind::Vector, of, 0); }
+    /// An aligned vector has Eigen's allocator, and a length of 1.
+    const Type* vector(const Type* of, bool is_aligned = false) {
+        return derived(TypeKind::Vector, of, is_aligned ? 1 : 0);
+    }
     /// The storage of a matrix: a vector whose class is `spelling`, and whose size only its owner sets.
     const Type* buffer(const Type* of, const std::string& spelling);
     /// A width of 0 is that of a register.

@@ -15,7 +15,8 @@ using analysis::Polynomial;
 using Objects = std::set<const Value*>;
 
 const Value* whole_object(const Value* address) {
-    while (address->defined_by(Opcode::Field)) address = address->op->operands[0];
+    while (address->defined_by(Opcode::Field) || address->defined_by(Opcode::Access))
+        address = address->op->operands[0];
     return address;
 }
 

@@ -35,6 +35,7 @@ bool use_accessors(Module& module) {
             op->code = Opcode::Access;
             op->field = 0;
             op->text = accessor->function;
+            op->gives_place = accessor->is_member;
             changed = true;
         });
     }

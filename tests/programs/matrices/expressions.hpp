@@ -119,7 +119,7 @@ inline double indices(const double* x) {
 inline double printing(const double* x) {
     const MatrixXd m = sample(x, 2, 2);
     std::ostringstream log;
-    log << "m:\n" << m.transpose() << "\n";
+    log << "m:\n" << m.transpose() << "\n" << m.format(IOFormat(4));
     return weigh(m);
 }
 

@@ -57,11 +57,19 @@ inline double chain(const double* x) {
     return weigh(links[2].translation()) + weigh(links[1].linear());
 }
 
+// The singular values of the first map are repeated. The second reflects.
+inline double nearest_rotation(const double* x) {
+    Affine2d turn(Rotation2Dd{x[0]}), mirror(Matrix2d{{x[2], x[0]}, {x[4], x[1]}});
+    turn.linear() += x[6] * sample(x, 2, 2);
+    return weigh(turn.rotation()) + weigh(mirror.rotation());
+}
+
 inline double pick(const double* x, int which) {
     switch (which) {
         case 0: return quaternions(x);
         case 1: return angles(x);
         case 2: return transforms(x);
+        case 3: return nearest_rotation(x);
         default: return chain(x);
     }
 }
@@ -71,7 +79,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 4, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif

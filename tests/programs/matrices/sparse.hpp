@@ -65,11 +65,18 @@ inline double iterative(const double* x) {
     return weigh(solver.setTolerance(1e-15).setMaxIterations(50).solve(sample(x, 5, 1)));
 }
 
+inline double substitution(const double* x) {
+    const Stored a = banded(x, 4, 4);
+    return weigh(a.triangularView<Lower>().solve(VectorXd::Constant(4, x[6]))) +
+           weigh(a.transpose().triangularView<UnitUpper>().solve(sample(x, 4, 2)));
+}
+
 inline double pick(const double* x, int which) {
     switch (which) {
         case 0: return products(x);
         case 1: return symmetric(x);
         case 2: return general(x);
+        case 3: return substitution(x);
         default: return iterative(x);
     }
 }
@@ -79,7 +86,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 4, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif
