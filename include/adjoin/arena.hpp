@@ -9,6 +9,7 @@
 #include <cstring>
 #include <iterator>
 #include <limits>
+#include <map>
 #include <memory>
 #include <new>
 #include <tuple>
@@ -228,6 +229,9 @@ public:
         return cell;
     }
 
+    /// Where the latest copy of some bytes is, or null. It is forgotten when any Rewind ends.
+    void*& latest_copy(const void* first, std::size_t size) { return copies_[{first, size}]; }
+
     Journal& journal() { return journal_ ? *journal_ : *(journal_ = prepared(memory_.journal)); }
     FixedPoints& fixed_points() {
         return fixed_points_ ? *fixed_points_ : *(fixed_points_ = prepared(memory_.fixed_points));
@@ -278,12 +282,13 @@ private:
     }
 
     ADJOIN_COLD void destroy_owed(std::size_t keep) {
+        copies_.clear();
         for (; owed_.size() > keep; owed_.pop_back())
             if (owed_.back().destroy) owed_.back().destroy(owed_.back().first, owed_.back().count);
     }
 
     void rewind(detail::Stack::Mark mark, std::size_t owed) {
-        if (owed_.size() > owed) destroy_owed(owed);
+        if (owed_.size() > owed || !copies_.empty()) destroy_owed(owed);
         memory_.arrays.rewind(mark);
     }
 
@@ -293,6 +298,7 @@ private:
     std::unique_ptr<AllCells> cells_;
     std::vector<std::pair<void*, std::size_t>> recycled_;
     std::vector<detail::Header*> idle_;
+    std::map<std::pair<const void*, std::size_t>, void*> copies_;
     Journal* journal_ = nullptr;
     FixedPoints* fixed_points_ = nullptr;
 };

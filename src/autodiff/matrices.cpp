@@ -13,6 +13,8 @@ Values joined(std::initializer_list<Values> views) {
     return operands;
 }
 
+Values transposed(const Values& view) { return {view[0], view[2], view[1], view[4], view[3]}; }
+
 /// For C = A B, the adjoint of A gains that of C times the transpose of B, and likewise for B.
 void reverse_product(const Builder& builder, const Op* op, const std::vector<Values>& values,
                      const std::vector<Values>& adjoints) {
@@ -32,19 +34,28 @@ bool reverse_reads(const Op* op, std::size_t number, const analysis::Activity& a
            (!op->rule->is_product() || activity.holds_active(arguments[3 - number].first()));
 }
 
-Values keep_copy(const Builder& builder, const MatrixArgument& view) {
-    Value* first =
-        builder.emit(Opcode::Reserve, {builder.mul(view.rows(), view.columns())}, view.first()->type)->result();
-    first->hint = view.first()->name.empty() ? "saved" : "saved_" + view.first()->name;
-    Value* one = builder.module.integer(view.rows()->type, 1);
+Values keep_copy(const Builder& builder, const MatrixArgument& view, bool may_repeat) {
+    Values original(view.operands.begin(), view.operands.end());
     const bool is_by_rows = view.column_step()->equals(1) && !view.row_step()->equals(1);
-    const Values copy = {first, view.rows(), view.columns(), is_by_rows ? view.columns() : one,
-                         is_by_rows ? one : view.rows()};
-    Op* save = builder.matrix("copy", joined({copy, {view.operands.begin(), view.operands.end()}}));
+    if (is_by_rows) original = transposed(original);
+    const auto view_from = [&](Value* first) {
+        first->hint = view.first()->name.empty() ? "saved" : "saved_" + view.first()->name;
+        return Values{first, original[1], original[2], builder.module.integer(view.rows()->type, 1), original[1]};
+    };
+    Values copy;
+    Op* save = nullptr;
+    if (may_repeat) {
+        save = builder.matrix("keep", original, view.first()->type);
+        copy = view_from(save->result());
+    } else {
+        Value* count = builder.mul(view.rows(), view.columns());
+        copy = view_from(builder.emit(Opcode::Reserve, {count}, view.first()->type)->result());
+        save = builder.matrix("copy", joined({copy, original}));
+    }
     save->note = "stores " + (view.first()->name.empty() ? "a matrix" : "'" + view.first()->name + "'") +
-                 ", because it is overwritten or freed";
+                 (may_repeat ? " whenever it has changed," : ",") + " because it may be overwritten or freed";
     save->source = builder.origin;
-    return copy;
+    return is_by_rows ? transposed(copy) : copy;
 }
 
 void reverse_matrix(const Builder& builder, const Op* op, const MatrixShadows& shadows,

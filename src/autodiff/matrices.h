@@ -22,8 +22,8 @@ using MatrixShadows = std::vector<MatrixShadow>;
 /// Whether the reverse reads the values of the argument with this number.
 bool reverse_reads(const ir::Op* op, std::size_t number, const analysis::Activity& activity);
 
-/// Copies a view to the arena, and gives the view of the copy.
-ir::Values keep_copy(const ir::Builder& builder, const ir::MatrixArgument& view);
+/// Copies a view to the arena, and gives the view of the copy. If this may repeat, equal values share one copy.
+ir::Values keep_copy(const ir::Builder& builder, const ir::MatrixArgument& view, bool may_repeat);
 
 /// `recover` gives a value of the forward sweep.
 void reverse_matrix(const ir::Builder& builder, const ir::Op* op, const MatrixShadows& shadows,

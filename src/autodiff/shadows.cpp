@@ -247,13 +247,15 @@ private:
         if (std::ranges::none_of(arguments,
                                  [&](const MatrixArgument& view) { return view.is_written() && is_active(view); }))
             return;
+        const bool repeats = enclosing_loop(op->parent) || outermost(op->parent) != module_.entry.function->body;
         MatrixShadows& shadows = result_.matrices[op];
         for (const MatrixArgument& view : arguments) {
             MatrixShadow added = {{}, is_active(view) ? shadow(view.first()) : module_.zero(view.first()->type)};
             if (reverse_reads(op, shadows.size(), activity_))
-                added.values = result_.lasting_views.contains({op, view.position})
-                                   ? Values(view.operands.begin(), view.operands.end())
-                                   : keep_copy(builder, view);
+                added.values =
+                    result_.lasting_views.contains({op, view.position})
+                        ? Values(view.operands.begin(), view.operands.end())
+                        : keep_copy(builder, view, repeats && !view.is_written() && !view.columns()->equals(1));
             shadows.push_back(added);
         }
     }

@@ -34,7 +34,7 @@ static std::string template_arguments(const Program& program, QualType chosen) {
 
 bool FunctionLowering::lower_as_model() {
     if (!is_eigen(declaration_)) return false;
-    if (!program_.has_known_eigen()) unsupported("this version of Eigen", "3.4 is");
+    if (!program_.has_known_eigen()) unsupported("this Eigen", "use version 3.4, with its default type of index");
     const std::string name = eigen_model_name(declaration_);
     const bool has_model = !name.empty() && program_.has_model(name);
     const Expr* model = nullptr;

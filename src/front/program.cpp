@@ -181,11 +181,12 @@ bool Program::has_model(const std::string& name) const {
 
 bool Program::has_known_eigen() const {
     const Preprocessor& preprocessor = sema.getPreprocessor();
-    const auto is_defined_as = [&](StringRef name, StringRef number) {
+    const auto is_defined_as = [&](StringRef name, StringRef last_token) {
         const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
-        return macro && macro->getNumTokens() == 1 && preprocessor.getSpelling(macro->tokens().front()) == number;
+        return macro && macro->getNumTokens() > 0 && preprocessor.getSpelling(macro->tokens().back()) == last_token;
     };
-    return is_defined_as("EIGEN_WORLD_VERSION", "3") && is_defined_as("EIGEN_MAJOR_VERSION", "4");
+    return is_defined_as("EIGEN_WORLD_VERSION", "3") && is_defined_as("EIGEN_MAJOR_VERSION", "4") &&
+           is_defined_as("EIGEN_DEFAULT_DENSE_INDEX_TYPE", "ptrdiff_t");
 }
 
 const Expr* Program::call_model(const std::string& name, llvm::ArrayRef<const Expr*> arguments, SourceLocation where) {

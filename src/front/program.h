@@ -126,7 +126,7 @@ public:
 
     /// Whether models.inc has a function of this name.
     bool has_model(const std::string& name) const;
-    /// Whether the unit has the version of Eigen that the models are for.
+    /// Whether the unit has the version of Eigen, and the type of index, that the models are for.
     bool has_known_eigen() const;
     /// A call of that function, or null if none of its overloads fits.
     const clang::Expr* call_model(const std::string& name, llvm::ArrayRef<const clang::Expr*> arguments,

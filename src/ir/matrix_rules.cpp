@@ -12,6 +12,7 @@ constexpr std::string_view spectral = "matrices/spectral.hpp";
 
 constexpr auto rules = std::to_array<MatrixRule>({
     {"copy", "og", "", products},
+    {"keep", "g", "", products, true},
     {"clear", "o", "", products},
     {"multiply", "oII", "", products},
     {"add_product", "uII", "", products},

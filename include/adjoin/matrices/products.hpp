@@ -1,8 +1,10 @@
-// The adjoint of a factor of a matrix product, which is a product too.
+// What the reverse of a matrix product needs: copies of the factors, and their adjoints, which are products too.
 #pragma once
 
 #include <Eigen/Core>
+#include <cstddef>
 
+#include "../arena.hpp"
 #include "../math.hpp"
 #include "views.hpp"
 
@@ -43,6 +45,19 @@ inline void accumulate(Adjoint& adjoint, const Product& product) {
 }
 
 }  // namespace detail
+
+/// A copy by columns for the reverse sweep. A large matrix that has not changed since its latest copy shares that.
+template <class Matrix, class T = typename Matrix::Scalar>
+inline T* keep(Arena& arena, const Matrix& matrix) {
+    constexpr Eigen::Index smallest_shared = 64;
+    const auto view_of = [&](void* first) { return by_columns(static_cast<T*>(first), matrix.rows(), matrix.cols()); };
+    void* unshared = nullptr;
+    void*& copy = matrix.size() < smallest_shared
+                      ? unshared
+                      : arena.latest_copy(matrix.data(), static_cast<std::size_t>(matrix.size()) * sizeof(T));
+    if (!copy || view_of(copy) != matrix) view_of(copy = arena.reserve<T>(matrix.size())) = matrix;
+    return static_cast<T*>(copy);
+}
 
 /// `adjoint += product`, unless there is no adjoint.
 template <class Adjoint, class Product>
