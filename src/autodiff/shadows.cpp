@@ -217,7 +217,7 @@ private:
     }
 
     void check_shadow(const Builder& builder, Value* vector) {
-        if (!activity_.has_shadow(vector)) return;
+        if (!activity_.has_shadow(vector) || activity_.may_lack_shadow(vector)) return;
         if (!vector->type->element->is(TypeKind::Vector)) {
             const std::string hole(1, static_cast<char>(Hole::Object));
             builder.emit(Opcode::Foreign, {vector, shadow(vector)})->text =

@@ -64,10 +64,17 @@ ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const
         return is_eigen(class_of(each), {"Matrix", "Array", "Map", "Ref"}) &&
                !program.types.lower(each.type.getNonReferenceType())->accessors.empty();
     };
-    if (std::ranges::none_of(declared, is_matrix)) return inner;
+    const auto holds_matrices = [&](const Declared& each) {
+        const ir::Type* type = program.types.lower(each.type.getNonReferenceType());
+        return ir::is_open(type) && ir::reaches(type, [](const ir::Type* part) { return part->is_buffer(); });
+    };
+    if (std::ranges::none_of(declared, is_matrix) && std::ranges::none_of(declared, holds_matrices)) return inner;
     ir::Module& module = program.module;
     ir::Function* outer = module.add_function(inner->name, inner->origin);
-    const ir::Builder builder(module, outer->body, inner->origin);
+    ir::Builder builder(module, outer->body, inner->origin);
+    const auto check = [&](const ir::Values& object) {
+        builder.emit(ir::Opcode::CheckShadow, object)->is_notional = true;
+    };
     ir::Values arguments;
     for (const ir::Value* parameter : inner->body->arguments)
         arguments.emplace_back(module.add_argument(outer->body, parameter->type, parameter->name))->is_reference =
@@ -75,9 +82,11 @@ ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const
     auto argument = arguments.end() - static_cast<std::ptrdiff_t>(declared.size());
     for (const Declared& each : declared) {
         ir::Value*& given = *argument++;
-        if (!is_matrix(each)) continue;
-        builder.emit(ir::Opcode::CheckShadow, {given})->is_notional = true;
-        if (!is_view_of_const(class_of(each))) continue;
+        if (is_matrix(each))
+            check({given});
+        else if (holds_matrices(each))
+            ir::for_each_float(builder, {given}, check, [](const ir::Values&) {});
+        if (!is_matrix(each) || !is_view_of_const(class_of(each))) continue;
         ir::Value* copy = builder.slot(given->type->element, given->name);
         for (const ir::Accessor& accessor : given->type->element->accessors) {
             const auto part_of = [&](ir::Value* object) {

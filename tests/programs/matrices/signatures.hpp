@@ -6,6 +6,7 @@
 // adjoin: -f Model::energy --wrt this --fallback=none
 // adjoin: -f quadratic --wrt k,u --fallback=none
 // adjoin: -f single --wrt a --fallback=none
+// adjoin: -f stacked --wrt layers --fallback=none
 #pragma once
 #include <Eigen/Cholesky>
 #include <Eigen/Geometry>
@@ -59,6 +60,8 @@ inline double quadratic(const Eigen::SparseMatrix<double>& k, const VectorXd& u)
 
 inline float single(const Eigen::MatrixXf& a) { return (a * a.transpose()).array().tanh().sum(); }
 
+inline double stacked(const std::vector<MatrixXd>& layers) { return (layers[1] * layers[0]).trace(); }
+
 #ifdef DERIVATIVES
 #include <stdexcept>
 
@@ -78,11 +81,11 @@ void expect_slopes(const std::string& what, Function f, Input&& input, const Adj
             test::expect_near(what, adjoint(i, j), test::slope_of(f, input(i, j)), test::differences_tolerance);
 }
 
-template <class Call>
+template <class Exception = std::invalid_argument, class Call>
 bool is_rejected(Call call) {
     try {
         call();
-    } catch (const std::invalid_argument&) {
+    } catch (const Exception&) {
         return true;
     }
     return false;
@@ -145,6 +148,12 @@ void check_members() {
     expect_slopes("quaternion", f, model.turn.coeffs(), d_model.turn.coeffs());
     expect_slopes("transform", f, model.pose.matrix(), d_model.pose.matrix());
     expect_slopes("element", f, model.points[1], d_model.points[1]);
+    const std::vector<MatrixXd> layers = {filled(2, 3, 0), filled(3, 2, 1)};
+    std::vector<MatrixXd> d_layers = {MatrixXd::Zero(2, 3), MatrixXd()};
+    test::expect("an empty adjoint", is_rejected<std::out_of_range>([&] { stacked_grad(layers, d_layers); }));
+    d_layers[1].setZero(3, 2);
+    stacked_grad(layers, d_layers);
+    test::expect("layers", d_layers[0] == layers[1].transpose() && d_layers[1] == layers[0].transpose());
 }
 
 // The adjoint of a stored entry (i, j) is u(i) u(j).
