@@ -42,6 +42,13 @@ REFUSED = {
     "memory for a function without a body": ("handed to 'fill'", """void fill(double*);
         double f(double x) { double a = x; fill(&a); return a; }"""),
 }
+# What is said of a statement beside a matrix `a`, with the header that it needs.
+REFUSED_OF_EIGEN = [
+    ("Eigen/Eigenvalues", "'Eigen::EigenSolver', which has no rule", "Eigen::EigenSolver<Eigen::Matrix2d> e;"),
+    ("Eigen/QR", "only for a real 'Matrix'", "Eigen::HouseholderQR<Eigen::Matrix2cd> qr;"),
+    ("Eigen/SparseCore", "loses the derivatives of zeros", "a.sparseView();"),
+    ("unsupported/Eigen/EulerAngles", "which has no rule", "Eigen::EulerAnglesXYZd angles(x, x, x);"),
+]
 
 
 class Fallback(CommandTest):
@@ -105,6 +112,16 @@ class Fallback(CommandTest):
                 done = self.adjoin(*REQUEST, "--fallback=always")
                 self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
                 self.assertRegex(done.stderr, r"^in.hpp:\d+:\d+: error: ")
+                self.assertIn(reason, done.stderr)
+
+    def test_what_the_tape_refuses_of_eigen(self):
+        for header, reason, statement in REFUSED_OF_EIGEN:
+            with self.subTest(header):
+                self.write("in.hpp", f"#include <{header}>\n"
+                                     f"double f(double x) {{ Eigen::Matrix2d a; {statement} return x; }}\n")
+                done = self.adjoin(*REQUEST, "--fallback=always")
+                self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
+                self.assertRegex(done.stderr, r"^in.hpp:2:\d+: error: ")
                 self.assertIn(reason, done.stderr)
 
     def test_what_an_overload_needs(self):

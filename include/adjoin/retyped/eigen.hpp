@@ -81,7 +81,7 @@ struct DenseShape : FixedShape {
     template <class Twin, class Other, class Visit>
     static void zip(Twin& twin, Other& other, const Visit& visit) {
         if (twin.size() > 0 && (other.rows() < twin.rows() || other.cols() < twin.cols()))
-            detail::fail<std::out_of_range>("adjoin: an adjoint is smaller than its matrix");
+            detail::fail<std::invalid_argument>("adjoin: an adjoint is smaller than its matrix");
         for (Eigen::Index outer = 0; outer < twin.outerSize(); ++outer)
             for (Eigen::Index inner = 0; inner < twin.innerSize(); ++inner)
                 visit(twin.data()[outer * twin.outerStride() + inner * twin.innerStride()],
@@ -219,7 +219,8 @@ struct Shape<Eigen::SparseMatrix<T, layout, Place>> {
         for (Eigen::Index outer = 0; outer < twin.outerSize(); ++outer) {
             for (typename Twin::InnerIterator entry(twin, outer); entry; ++entry) {
                 auto* counterpart = find(other, outer, entry.index());
-                if (!counterpart) detail::fail<std::out_of_range>("adjoin: an adjoint lacks an entry of its matrix");
+                if (!counterpart)
+                    detail::fail<std::invalid_argument>("adjoin: an adjoint lacks an entry of its matrix");
                 visit(entry.valueRef(), *counterpart);
             }
         }

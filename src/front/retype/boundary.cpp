@@ -129,7 +129,7 @@ private:
         };
         if (is_smooth_distribution(record)) return;
         const std::vector<QualType> arguments = type_arguments(record);
-        if (is_from_eigen(record)) return add_eigen_class(record);
+        if (is_eigen(record)) return add_eigen_class(record);
         if (is_among({"unique_ptr", "shared_ptr", "span"}) && !arguments[0]->isArrayType())
             return add_target(arguments[0]);
         if (is_among({"vector", "deque", "list", "array", "optional", "complex"})) return add(arguments[0]);
@@ -140,10 +140,10 @@ private:
 
     void add_eigen_class(const CXXRecordDecl* record) {
         copy_.uses_eigen = true;
-        if (is_view(record) && is_eigen_class(element_of(record)->getAsCXXRecordDecl(), {"Matrix", "Array"}))
+        if (is_view(record) && is_eigen(element_of(record)->getAsCXXRecordDecl(), {"Matrix", "Array"}))
             copy_.boundary.is_written |= !element_of(record).isConstQualified();
-        else if (!is_eigen_class(record, {"Matrix", "Array", "SparseMatrix", "DiagonalMatrix", "Quaternion",
-                                          "AngleAxis", "Rotation2D", "Translation", "Transform"}))
+        else if (!is_eigen(record, {"Matrix", "Array", "SparseMatrix", "DiagonalMatrix", "Quaternion", "AngleAxis",
+                                    "Rotation2D", "Translation", "Transform"}))
             refuse(copy_.context.getRecordType(record), "");
     }
 

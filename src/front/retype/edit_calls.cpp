@@ -115,6 +115,11 @@ void Editor::edit_eigen_call(const Expr* call, const FunctionDecl* callee, Array
     const std::string name = callee->getNameAsString();
     if (name == "operator<<" && !isa<CXXMethodDecl>(callee) && !is_screen(arguments.front()))
         written_matrices_.push_back(call);
+    // The runtime has the determinant of order four only for a plain matrix.
+    if (const auto* method = dyn_cast<CXXMemberCallExpr>(call);
+        method && name == "determinant" && is_eigen(method->getMethodDecl()->getParent(), {"MatrixBase"}) &&
+        constant_of(method->getMethodDecl()->getParent(), "RowsAtCompileTime") == 4)
+        votes.replace(method->getExprLoc(), "eval().determinant");
     while (!arguments.empty() && isa<CXXDefaultArgExpr>(arguments.back())) arguments = arguments.drop_back();
     for (const Expr* argument : arguments)
         if (!argument->getType()->isPointerType()) demand_exact(argument);
@@ -130,10 +135,10 @@ void Editor::edit_eigen_call(const Expr* call, const FunctionDecl* callee, Array
     const CXXRecordDecl* made = call->getType()->getAsCXXRecordDecl();
     const SourceRange all = {arguments.front()->getBeginLoc(), arguments.back()->getEndLoc()};
     const std::string map = copy.helper("map_of<") + copy.twin_spelling(call->getType().getUnqualifiedType()) + ">";
-    const auto count = is_eigen_class(made, {"Quaternion"}) ? 4 : constant_of(made, "SizeAtCompileTime").value_or(0);
-    if (is_eigen_class(made, {"Map"}) && isa<CXXConstructExpr>(call))
+    const auto count = is_eigen(made, {"Quaternion"}) ? 4 : constant_of(made, "SizeAtCompileTime").value_or(0);
+    if (is_eigen(made, {"Map"}) && isa<CXXConstructExpr>(call))
         votes.wrap(all, map + "(", Votes::Kind::Strict, -1);
-    else if (is_eigen_class(made, {"Map"}))
+    else if (is_eigen(made, {"Map"}))
         votes.replace(cast<CallExpr>(call)->getCallee()->getSourceRange(), map);
     else if (isa<CXXConstructExpr>(call) && count > 0)
         votes.wrap(all, copy.helper("elements_of<") + std::to_string(count) + ">(", Votes::Kind::Strict, -1);
@@ -170,7 +175,7 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
                 demand_exact(argument);
         return;
     }
-    if (is_library && is_from_eigen(callee)) return edit_eigen_call(call, callee, arguments);
+    if (is_library && is_eigen(callee)) return edit_eigen_call(call, callee, arguments);
     if (is_library && (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" ||
                        owner == "as_bytes" || owner == "as_writable_bytes"))
         copy.refuse(call->getExprLoc(),

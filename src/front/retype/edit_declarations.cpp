@@ -67,7 +67,7 @@ public:
 
     bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc written) {
         const TemplateDecl* named = written.getTypePtr()->getTemplateName().getAsTemplateDecl();
-        copy_.uses_eigen = copy_.uses_eigen || (named && is_from_eigen(named) && copy_.is_retyped(written.getType()));
+        copy_.uses_eigen = copy_.uses_eigen || (named && is_eigen(named) && copy_.is_retyped(written.getType()));
         const auto opening = named && written.getNumArgs() == 0 ? tokens_.at(written.getLAngleLoc()) : std::nullopt;
         if (opening && is_smooth_distribution(named))
             tokens_.replace(*opening, "<" + copy_.numbers.at(BuiltinType::Double));
@@ -109,9 +109,11 @@ private:
             !copy_.is_retyped(alias->getUnderlyingType()))
             return true;
         const auto span = tokens_.of({starts_.contains(name) ? starts_[name] : name, name});
-        if (!span || !is_from_eigen(alias)) copy_.refuse(name, "the type '" + alias->getNameAsString() + "'");
+        if (!span || !is_eigen(alias)) copy_.refuse(name, "the type '" + alias->getNameAsString() + "'");
         copy_.uses_eigen = true;
-        tokens_.replace(*span, copy_.helper("Retyped<Eigen::") + alias->getNameAsString() + ">");
+        // It may be a part of an expression that has been written anew.
+        if (!tokens_.is_replaced(span->last))
+            tokens_.replace(*span, copy_.helper("Retyped<Eigen::") + alias->getNameAsString() + ">");
         return true;
     }
 

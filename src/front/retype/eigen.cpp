@@ -59,8 +59,8 @@ bool any_part_of(const CXXRecordDecl* record, llvm::function_ref<bool(const CXXR
 const NamedDecl* member_of(const CXXRecordDecl* record, StringRef name) {
     if (!record || !record->hasDefinition()) return nullptr;
     record = record->getDefinition();
-    const auto found = record->lookup(&record->getASTContext().Idents.get(name));
-    if (!found.empty()) return found.front()->getUnderlyingDecl();
+    for (const NamedDecl* found : record->lookup(&record->getASTContext().Idents.get(name)))
+        if (!isa<UsingDecl>(found)) return found->getUnderlyingDecl();
     for (const CXXBaseSpecifier& base : record->bases())
         if (const NamedDecl* inherited = member_of(record_of(base.getType()), name)) return inherited;
     return nullptr;
@@ -76,6 +76,10 @@ bool is_complex(const CXXRecordDecl* matrix) { return is_standard(member_class(m
 bool is_sparse(const CXXRecordDecl* matrix) {
     const CXXRecordDecl* kind = member_class(matrix, "StorageKind");
     return kind && kind->getName() == "Sparse";
+}
+
+bool is_scaled(const CXXRecordDecl* expression) {
+    return any_part_of(expression, [](const CXXRecordDecl* part) { return is_eigen(part, {"scalar_product_op"}); });
 }
 
 class Checker {
@@ -96,7 +100,11 @@ public:
         pattern = pattern ? pattern : callee_;
         const bool is_internal =
             !owner_ && callee_->getIdentifier() && qualified_name(callee_).starts_with("Eigen::internal::");
-        if (is_internal || standing_of(pattern->isDefined() ? pattern->getDefinition() : pattern) == Standing::Unknown)
+        const Standing standing = standing_of(pattern->isDefined() ? pattern->getDefinition() : pattern);
+        // These stand beside the general eigenproblem, but lead to the symmetric one.
+        const bool is_symmetric =
+            name_ == "operatorNorm" || (name_ == "eigenvalues" && is_eigen(owner_, {"SelfAdjointView"}));
+        if (is_internal || (standing == Standing::Unknown && !(is_symmetric && !is_complex(owner_))))
             refuse("'Eigen::" + name_ + "', which has no rule");
         if (skips_zeros()) refuse("this use of 'Eigen::" + name_ + "', which loses the derivatives of zeros");
         if (name_ == "preconditioner") refuse("the settings of a preconditioner");
@@ -108,8 +116,7 @@ private:
     void check_class(const CXXRecordDecl* whole) const {
         any_part_of(whole, [&](const CXXRecordDecl* record) {
             const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
-            if (!instance || !is_from_eigen(record) || !copy_.is_retyped(copy_.context.getRecordType(record)))
-                return false;
+            if (!instance || !is_eigen(record) || !copy_.is_retyped(copy_.context.getRecordType(record))) return false;
             const CXXRecordDecl* pattern = record->getTemplateInstantiationPattern();
             if (!pattern) pattern = instance->getSpecializedTemplate()->getTemplatedDecl()->getDefinition();
             const Standing standing = standing_of(pattern ? pattern : record);
@@ -117,7 +124,7 @@ private:
             if (standing == Standing::Unknown) refuse(name + ", which has no rule");
             if (standing != Standing::Ruled || record->getName().ends_with("Base")) return false;
             const CXXRecordDecl* matrix = record_of(element_of(record));
-            if (!is_eigen_class(matrix, {"Matrix", "SparseMatrix"}) || is_complex(matrix))
+            if (!is_eigen(matrix, {"Matrix", "SparseMatrix"}) || is_complex(matrix))
                 refuse(name + ", which has a rule only for a real 'Matrix' or 'SparseMatrix'");
             return false;
         });
@@ -127,40 +134,43 @@ private:
     bool skips_zeros() const {
         if (llvm::is_contained({"sparseView", "pruned", "prune", "computeFromTridiagonal"}, name_)) return true;
         if (name_ == "rankUpdate")
-            return is_eigen_class(owner_, {"SparseSelfAdjointView"}) ||
-                   (is_eigen_class(owner_, {"LLT"}) && is_complex(owner_));
+            return is_eigen(owner_, {"SparseSelfAdjointView"}) || (is_eigen(owner_, {"LLT"}) && is_complex(owner_));
         if (name_ == "solve" || name_ == "solveInPlace") return solves_by_pattern();
         if (name_ == "operator*") return multiplies_by_pattern();
         // A product with it corrects the diagonal unless the factor is one.
-        const auto is_scaled = [](const CXXRecordDecl* part) { return is_eigen_class(part, {"scalar_product_op"}); };
         constexpr std::int64_t unit_diagonal = 4;
-        return name_ == "triangularView" && any_part_of(owner_, is_scaled) &&
+        return name_ == "triangularView" && is_scaled(owner_) &&
                (constant_of(record_of(callee_->getReturnType()), "Mode").value_or(0) & unit_diagonal) != 0;
     }
 
     bool solves_by_pattern() const {
-        if (is_eigen_class(first_, {"SparseMatrixBase"})) return true;
+        if (is_eigen(first_, {"SparseMatrixBase"})) return true;
         // A result need not be a plain matrix, so the runtime has to recognise the triangle.
-        const CXXRecordDecl* view = is_eigen_class(owner_, {"TriangularBase"}) ? record_of(element_of(owner_)) : owner_;
-        if (!is_eigen_class(view, {"TriangularView", "TriangularViewImpl"})) return false;
+        const CXXRecordDecl* view = is_eigen(owner_, {"TriangularBase"}) ? record_of(element_of(owner_)) : owner_;
+        if (!is_eigen(view, {"TriangularView", "TriangularViewImpl"})) return false;
         const CXXRecordDecl* triangle = record_of(element_of(view));
-        return is_sparse(triangle) && !is_eigen_class(triangle, {"SparseMatrix"}) &&
+        return is_sparse(triangle) && !is_eigen(triangle, {"SparseMatrix"}) &&
                constant_of(triangle, "IsRowMajor").value_or(0) == 0;
     }
 
     bool multiplies_by_pattern() const {
-        const CXXRecordDecl* product = record_of(callee_->getReturnType());
-        if (!is_eigen_class(product, {"Product"})) return false;
-        const CXXRecordDecl* left = record_of(type_arguments(product)[0]);
-        const CXXRecordDecl* right = record_of(type_arguments(product)[1]);
-        // An outer product of a sparse vector and a dense one goes by a sparse view of that.
-        if (is_sparse(left) != is_sparse(right)) return constant_of(left, "ColsAtCompileTime") == 1;
-        // A complex matrix times a real vector drops the imaginary part of its factor, if that is zero.
-        const auto is_full = [](const CXXRecordDecl* operand) {
-            return !is_sparse(operand) &&
-                   !is_eigen_class(operand, {"DiagonalMatrix", "DiagonalWrapper", "PermutationMatrix"});
+        const auto side = [](const CXXRecordDecl* product, std::size_t which) {
+            return record_of(type_arguments(product)[which]);
         };
-        return is_full(left) && is_full(right) && is_complex(left) != is_complex(right);
+        // An outer product of a sparse vector and a dense one goes by a sparse view of that.
+        const CXXRecordDecl* result = record_of(callee_->getReturnType());
+        if (is_eigen(result, {"Product"}) && is_sparse(side(result, 0)) != is_sparse(side(result, 1)))
+            return constant_of(side(result, 0), "ColsAtCompileTime") == 1;
+        // A complex matrix times a real vector drops the imaginary part of a factor, if that is zero.
+        const auto is_mixed = [&](const CXXRecordDecl* part) {
+            const auto is_full = [&](std::size_t which) {
+                return !is_sparse(side(part, which)) &&
+                       !is_eigen(side(part, which), {"DiagonalMatrix", "DiagonalWrapper"});
+            };
+            return is_eigen(part, {"Product"}) && is_full(0) && is_full(1) &&
+                   is_complex(side(part, 0)) != is_complex(side(part, 1));
+        };
+        return is_scaled(result) && any_part_of(result, is_mixed);
     }
 
     const Copy& copy_;
@@ -174,22 +184,7 @@ private:
 
 }  // namespace
 
-bool is_from_eigen(const Decl* declaration) {
-    const DeclContext* scope = declaration->getDeclContext();
-    while (scope->getParent() && !scope->getParent()->getRedeclContext()->isTranslationUnit())
-        scope = scope->getParent();
-    const auto* space = dyn_cast<NamespaceDecl>(scope);
-    return space && space->getName() == "Eigen" && is_from_library(declaration);
-}
-
-bool is_eigen_class(const CXXRecordDecl* record, std::initializer_list<StringRef> names) {
-    return isa_and_nonnull<ClassTemplateSpecializationDecl>(record) && llvm::is_contained(names, record->getName()) &&
-           is_from_eigen(record);
-}
-
-bool is_view(const CXXRecordDecl* record) {
-    return is_standard(record, "span") || is_eigen_class(record, {"Map", "Ref"});
-}
+bool is_view(const CXXRecordDecl* record) { return is_standard(record, "span") || is_eigen(record, {"Map", "Ref"}); }
 
 std::optional<std::int64_t> constant_of(const CXXRecordDecl* record, StringRef name) {
     const auto* constant = dyn_cast_or_null<EnumConstantDecl>(member_of(record, name));

@@ -1,13 +1,14 @@
 // What retyping knows of Eigen.
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
+#include "front/eigen.h"
 #include "front/retype/copy.h"
 
 namespace adjoin::front::retype {
 
-bool is_from_eigen(const clang::Decl* declaration);
-/// Whether it is an instance of one of these templates of Eigen's.
-bool is_eigen_class(const clang::CXXRecordDecl* record, std::initializer_list<llvm::StringRef> names);
 /// A `span`, a `Map` or a `Ref`: it stands for a pointer, whatever its own qualifiers.
 bool is_view(const clang::CXXRecordDecl* record);
 /// An enumerator of a class or of its bases, such as `RowsAtCompileTime`.

@@ -103,6 +103,18 @@ private:
     }
 };
 
+/// By the minors of the upper two rows and those of the lower. Eigen's own does not compile for expressions.
+struct DeterminantOfFour {
+    template <class Matrix, class Scalar = typename Matrix::Scalar>
+    static Scalar run(const Matrix& a) {
+        const auto pair = [&](Index i, Index j, Index k, Index l) -> Scalar {
+            return (a(0, i) * a(1, j) - a(0, j) * a(1, i)) * (a(2, k) * a(3, l) - a(2, l) * a(3, k));
+        };
+        return pair(0, 1, 2, 3) + pair(0, 2, 3, 1) + pair(0, 3, 1, 2) + pair(1, 2, 0, 3) + pair(1, 3, 2, 0) +
+               pair(2, 3, 0, 1);
+    }
+};
+
 /// Each function returns -1, or the place of the first pivot that is not positive.
 template <class Scalar>
 struct Cholesky {
@@ -183,6 +195,10 @@ ADJOIN_LU(adjoin::active::Dual<P, Q>)
 ADJOIN_LU(std::complex<adjoin::active::Active<P, Q>>)
 ADJOIN_LU(std::complex<adjoin::active::Dual<P, Q>>)
 #undef ADJOIN_LU
+
+template <class P, class Q, int layout>
+struct determinant_impl<Matrix<adjoin::active::Active<P, Q>, 4, 4, layout, 4, 4>, 4>
+    : adjoin::active::in_eigen::DeterminantOfFour {};
 
 template <class P, class Q>
 struct llt_inplace<adjoin::active::Active<P, Q>, Lower>
