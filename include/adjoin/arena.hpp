@@ -229,6 +229,8 @@ public:
         return cell;
     }
 
+    /// In elements. Looking for an earlier copy of fewer is slower than copying them.
+    static constexpr std::ptrdiff_t smallest_shared_copy = 64;
     /// Where the latest copy of some bytes is, or null. It is forgotten when any Rewind ends.
     void*& latest_copy(const void* first, std::size_t size) { return copies_[{first, size}]; }
 

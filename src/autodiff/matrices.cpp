@@ -18,12 +18,14 @@ Values transposed(const Values& view) { return {view[0], view[2], view[1], view[
 /// For C = A B, the adjoint of A gains that of C times the transpose of B, and likewise for B.
 void reverse_product(const Builder& builder, const Op* op, const std::vector<Values>& values,
                      const std::vector<Values>& adjoints) {
-    const char* rule = op->rule->name == "subtract_product" ? "subtract_adjoint" : "add_adjoint";
+    const std::string scope = op->rule->scope();
+    const std::string rule =
+        scope + (op->rule->name == scope + "subtract_product" ? "subtract_adjoint" : "add_adjoint");
     if (!adjoints[1].front()->is_constant())
         builder.matrix(rule, joined({adjoints[1], adjoints[0], values[2]}))->roles = "ugt";
     if (!adjoints[2].front()->is_constant())
         builder.matrix(rule, joined({adjoints[2], values[1], adjoints[0]}))->roles = "utg";
-    if (op->rule->name == "multiply") builder.matrix("clear", adjoints[0]);
+    if (op->rule->name == scope + "multiply") builder.matrix(scope + "clear", adjoints[0]);
 }
 
 }  // namespace
@@ -34,7 +36,7 @@ bool reverse_reads(const Op* op, std::size_t number, const analysis::Activity& a
            (!op->rule->is_product() || activity.holds_active(arguments[3 - number].first()));
 }
 
-Values keep_copy(const Builder& builder, const MatrixArgument& view, bool may_repeat) {
+Values keep_copy(const Builder& builder, const Op* op, const MatrixArgument& view, bool may_repeat) {
     Values original(view.operands.begin(), view.operands.end());
     const bool is_by_rows = view.column_step()->equals(1) && !view.row_step()->equals(1);
     if (is_by_rows) original = transposed(original);
@@ -45,12 +47,12 @@ Values keep_copy(const Builder& builder, const MatrixArgument& view, bool may_re
     Values copy;
     Op* save = nullptr;
     if (may_repeat) {
-        save = builder.matrix("keep", original, view.first()->type);
+        save = builder.matrix(op->rule->scope() + "keep", original, view.first()->type);
         copy = view_from(save->result());
     } else {
         Value* count = builder.mul(view.rows(), view.columns());
         copy = view_from(builder.emit(Opcode::Reserve, {count}, view.first()->type)->result());
-        save = builder.matrix("copy", joined({copy, original}));
+        save = builder.matrix(op->rule->scope() + "copy", joined({copy, original}));
     }
     save->note = "stores " + (view.first()->name.empty() ? "a matrix" : "'" + view.first()->name + "'") +
                  (may_repeat ? " whenever it has changed," : ",") + " because it may be overwritten or freed";

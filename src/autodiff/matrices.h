@@ -23,7 +23,7 @@ using MatrixShadows = std::vector<MatrixShadow>;
 bool reverse_reads(const ir::Op* op, std::size_t number, const analysis::Activity& activity);
 
 /// Copies a view to the arena, and gives the view of the copy. If this may repeat, equal values share one copy.
-ir::Values keep_copy(const ir::Builder& builder, const ir::MatrixArgument& view, bool may_repeat);
+ir::Values keep_copy(const ir::Builder& builder, const ir::Op* op, const ir::MatrixArgument& view, bool may_repeat);
 
 /// `recover` gives a value of the forward sweep.
 void reverse_matrix(const ir::Builder& builder, const ir::Op* op, const MatrixShadows& shadows,

@@ -255,7 +255,7 @@ private:
                 added.values =
                     result_.lasting_views.contains({op, view.position})
                         ? Values(view.operands.begin(), view.operands.end())
-                        : keep_copy(builder, view, repeats && !view.is_written() && !view.columns()->equals(1));
+                        : keep_copy(builder, op, view, repeats && !view.is_written() && !view.columns()->equals(1));
             shadows.push_back(added);
         }
     }

@@ -19,7 +19,7 @@ bool has_lanes(const Module* module) {
     return found;
 }
 
-/// The runtime's files for matrices, which need Eigen. They follow the user's includes, which may configure it.
+/// The runtime's files for matrices, which need Eigen or BLAS. They follow the user's includes, which may configure it.
 std::string matrix_includes(const Modules& modules) {
     std::set<std::string_view> headers;
     for (const Module* module : modules) {

@@ -80,6 +80,7 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
         if (is_lowered_builtin(callee)) return call_builtin(call, callee);
         if (const std::string model = free_model(call); !model.empty())
             return call_free_model(model, call, destination);
+        if (const FunctionDecl* model = blas_model(callee)) return call_blas(call, model);
         if (is_foreign(callee)) return call_foreign(call, destination);
     }
     if (destination) arguments.push_back(destination);
@@ -200,6 +201,7 @@ ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const Function
         return builder_.math(math_function(cast<StringLiteral>(call->getArg(0)->IgnoreImpCasts())->getString())
                                  .value_or(ir::MathFunction::sqrt),
                              operands);
+    if (name == "scale") return builder_.binary(Opcode::Scale, operands[0], operands[1]);
     if (name == "check_engaged") {
         Foreign foreign;
         foreign.throws = true;

@@ -253,6 +253,11 @@ private:
     bool lower_as_model();
     Value* call_matrix_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
 
+    // blas.cpp
+    /// Null if the function has none.
+    const clang::FunctionDecl* blas_model(const clang::FunctionDecl* callee);
+    Value* call_blas(const clang::CallExpr* call, const clang::FunctionDecl* model);
+
     // dispatch.cpp
     Value* call_dispatcher(Dispatcher wanted, QualType type, ir::Values arguments);
     Value* call_overrider(const Dispatcher& dispatcher, const clang::CXXRecordDecl* record);

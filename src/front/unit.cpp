@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "front/blas.h"
 #include "front/database.h"
 #include "front/models_text.h"
 #include "front/program.h"
@@ -22,6 +23,7 @@ using Words = std::vector<std::string>;
 
 constexpr const char* all_inputs = "adjoin-input.cpp";
 constexpr const char* all_headers = "adjoin-headers.cpp";
+constexpr const char* only_models = "adjoin-models.cpp";
 constexpr const char* models_file = "/adjoin-models.hpp";
 constexpr const char* outputs_folder = "/adjoin-outputs";
 
@@ -161,6 +163,10 @@ std::vector<Unit> parse_separately(const Request& request) {
         units.push_back(run_clang(including(headers) + (are_c ? "" : probe(request.function)), all_headers,
                                   flags_for(request, headers.front(), are_c), are_c ? for_c : for_cpp,
                                   request.declarations));
+    const auto is_c = [](const Unit& unit) { return !unit.ast->getLangOpts().CPlusPlus; };
+    const auto needs_models = [](const Unit& unit) { return uses_blas(unit.ast->getASTContext()); };
+    if (std::ranges::all_of(units, is_c) && std::ranges::any_of(units, needs_models))
+        units.push_back(run_clang("", only_models, flags_for(request, request.files.front(), false), for_cpp));
     return units;
 }
 

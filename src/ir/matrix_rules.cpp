@@ -9,6 +9,8 @@ namespace {
 constexpr std::string_view products = "matrices/products.hpp";
 constexpr std::string_view factors = "matrices/factors.hpp";
 constexpr std::string_view spectral = "matrices/spectral.hpp";
+constexpr std::string_view blas = "blas.hpp";
+constexpr std::string_view lapacke = "lapacke.hpp";
 
 constexpr auto rules = std::to_array<MatrixRule>({
     {"copy", "og", "", products},
@@ -30,6 +32,21 @@ constexpr auto rules = std::to_array<MatrixRule>({
     {"pivots", "hio", "pivots_reverse", factors},
     {"symmetric_eigen", "iOO", "symmetric_eigen_reverse", spectral},
     {"singular_values", "iOOO", "singular_values_reverse", spectral},
+    {"blas::copy", "og", "", blas},
+    {"blas::keep", "g", "", blas, true},
+    {"blas::clear", "o", "", blas},
+    {"blas::multiply", "oII", "", blas},
+    {"blas::add_product", "uII", "", blas},
+    {"blas::subtract_product", "uII", "", blas},
+    {"blas::add_adjoint", "ugg", "", blas},
+    {"blas::subtract_adjoint", "ugg", "", blas},
+    {"blas::norm", "IO", "blas::norm_reverse", blas},
+    {"blas::solve_triangular", "IhhU", "blas::solve_triangular_reverse", blas},
+    {"blas::has_nan", "gss", "", lapacke},
+    {"blas::cholesky", "U", "blas::cholesky_reverse", lapacke},
+    {"blas::abandon", "u", "blas::abandon_reverse", lapacke},
+    {"blas::factor_lu", "UO", "blas::factor_lu_reverse", lapacke},
+    {"blas::solve_lu", "UOU", "blas::solve_lu_reverse", lapacke},
 });
 
 }  // namespace

@@ -42,6 +42,8 @@ struct MatrixRule {
     bool shares_template = false;
 
     bool is_product() const { return reverse.empty() && roles.ends_with("II"); }
+    /// `blas::` for a rule that works without Eigen. Its views, copies and products are then from there too.
+    std::string scope() const { return name.starts_with("blas::") ? "blas::" : ""; }
 };
 
 /// Null if there is none.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/builder.h"
+#include "ir/matrix_rules.h"
 #include "optimize/passes.h"
 
 namespace adjoin::optimize {
@@ -25,6 +26,16 @@ bool may_select_a_slot(Value* address) {
     const Op* select = address->defined_by(Opcode::Select);
     return select ? may_select_a_slot(select->operands[1]) || may_select_a_slot(select->operands[2])
                   : base_of(address)->defined_by(Opcode::Slot) != nullptr;
+}
+
+/// A single column takes no step to the next, nor a single row. Generated code does not name it, so it must not be
+/// used.
+void drop_idle_steps(Module& module, Op* op) {
+    for (const MatrixArgument& view : matrix_arguments(op)) {
+        if (!view.is_view() || !(view.columns()->equals(1) || view.rows()->equals(1))) continue;
+        Value*& step = op->operands[view.position + view_operands - (view.columns()->equals(1) ? 1 : 2)];
+        if (!step->is_constant()) step = module.zero(step->type);
+    }
 }
 
 class Simplifier {
@@ -87,6 +98,7 @@ private:
         if ((op->is(Opcode::Free) && op->operands[0]->is_constant()) ||
             (op->is(Opcode::AddTo) && op->operands[1]->equals(0)))
             return supersede({}, {});
+        drop_idle_steps(module_, op);
         if (op->is(Opcode::Assert) && op->operands[0]->equals(1)) return supersede({}, {});
         if (op->is(Opcode::Load) && op->operands[0]->defined_by(Opcode::Select) && may_select_a_slot(op->operands[0])) {
             // As after std::max: loading in each arm frees the slots for promotion.

@@ -4,6 +4,7 @@ Comment lines say what to do:
   // adjoin: ARGUMENTS   Run `adjoin diff` on the file. DERIVATIVES includes the output of all such lines.
   // ir shows: WORDS     After an `adjoin:` line: `adjoin ir` with the same arguments must print these words.
   // builds: NAMES       Build and run once for each of these entries of BUILDS, instead of `default`.
+  // links: FLAGS        The libraries that the program needs.
 """
 import re
 import shlex
@@ -35,9 +36,10 @@ def main(program, folder):
 
     source = f'#define DERIVATIVES "{folder}/all.hpp"\n#include "{program}"\n'
     builds = re.search(r"^// builds: (.*)$", text, re.M)
+    libraries = " ".join(re.findall(r"^// links: (.*)$", text, re.M)).split()
     for name in builds[1].split() if builds else ["default"]:
         print(f"build: {name}", flush=True)
-        output_of(build(source, folder, *BUILDS[name]))
+        output_of(build(source, folder, *BUILDS[name], libraries=libraries))
     for arguments, words in requests:
         if words:
             check_ir(program, arguments, words)

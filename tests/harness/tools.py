@@ -31,11 +31,11 @@ def output_of(*command, cwd=None):
     return done.stdout
 
 
-def build(text, folder, *flags):
+def build(text, folder, *flags, libraries=()):
     """Compiles a program that uses generated code, with warnings as errors, and returns its path."""
     source, program = folder / "main.cpp", folder / "main"
     source.write_text(text)
     runtime = shlex.split(output_of(ADJOIN, "flags"))
     output_of(CXX, "-std=c++17", "-Wall", "-Wextra", "-Werror", "-pthread", *FLAGS, *flags, f"-I{HARNESS}",
-              source, *runtime, "-o", program)
+              source, *runtime, *libraries, "-o", program)
     return program

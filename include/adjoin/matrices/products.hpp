@@ -49,10 +49,9 @@ inline void accumulate(Adjoint& adjoint, const Product& product) {
 /// A copy by columns for the reverse sweep. A large matrix that has not changed since its latest copy shares that.
 template <class Matrix, class T = typename Matrix::Scalar>
 inline T* keep(Arena& arena, const Matrix& matrix) {
-    constexpr Eigen::Index smallest_shared = 64;
     const auto view_of = [&](void* first) { return by_columns(static_cast<T*>(first), matrix.rows(), matrix.cols()); };
     void* unshared = nullptr;
-    void*& copy = matrix.size() < smallest_shared
+    void*& copy = matrix.size() < Arena::smallest_shared_copy
                       ? unshared
                       : arena.latest_copy(matrix.data(), static_cast<std::size_t>(matrix.size()) * sizeof(T));
     if (!copy || view_of(copy) != matrix) view_of(copy = arena.reserve<T>(matrix.size())) = matrix;
