@@ -8,6 +8,7 @@
 // then sees no adjoint at all and uses the table of Note [Adjoints by address]. Notional copies between the part and
 // the same memory carry the adjoints in as the function starts, and the weights of outputs as it ends.
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -66,6 +67,10 @@ private:
         return reaches(type, [&](const Type* part) { return resized_.contains(part); });
     }
 
+    static void check(const Builder& builder, Value* vector) {
+        builder.emit(Opcode::CheckShadow, {vector})->is_notional = true;
+    }
+
     void expose(std::size_t number) {
         const Part& part = entry_.parts[number];
         Value* parent = nullptr;
@@ -85,8 +90,17 @@ private:
         if (is_in_table)
             copy_at_both_ends(part, whole, own->result(),
                               is_indirect ? start_.binary(Opcode::Ne, whole, module_.zero(whole->type)) : exists);
+        else if (!is_indirect && is_open(whole->type->element) && reaches(whole->type, std::mem_fn(&Type::is_buffer)))
+            start_.if_then(exists, [&] {
+                for_each_float(
+                    start_, {own->result()}, [&](const Values& buffer) { check(start_, buffer[0]); },
+                    [](const Values&) {});
+            });
 
         Block* body = entry_.function->body;
+        for (Op* op : body->ops)
+            if (op->is(Opcode::CheckShadow) && op->operands[0] == whole && !part.shape.is_output)
+                op->operands[0] = own->result();
         for (Op* op : start_.block->ops) op->parent = body;
         walk(start_.block, [&](const Op* op) { prologue_.insert(op); });
         body->ops.insert(body->ops.begin(), start_.block->ops.begin(), start_.block->ops.end());
@@ -104,10 +118,8 @@ private:
                             "', which has an adjoint, holds one behind or beside a pointer",
                         entry_.function->origin);
         const auto copy = [&](Builder& builder, Value* to, Value* from) {
-            const auto check = [&](const Values& vectors) {
-                builder.emit(Opcode::CheckShadow, {vectors[from == own ? 1 : 0]})->is_notional = true;
-            };
-            for_each_float(builder, {to, from}, check, [&](const Values& floats) {
+            const auto check_own = [&](const Values& vectors) { check(builder, vectors[from == own ? 1 : 0]); };
+            for_each_float(builder, {to, from}, check_own, [&](const Values& floats) {
                 builder.emit(Opcode::Store, {floats[0], builder.load(floats[1])})->is_notional = true;
             });
         };

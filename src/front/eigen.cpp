@@ -102,6 +102,17 @@ const CallExpr* heap_alternative(const Expr* memory) {
     return is_eigen(callee) && eigen_model_name(callee) == "eigen_aligned_malloc" ? call : nullptr;
 }
 
+QualType with_whole_matrix(ASTContext& context, QualType type) {
+    const auto* base = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getPointeeCXXRecordDecl());
+    if (!type->isLValueReferenceType() || !is_eigen(base) || !base->getName().ends_with("Base")) return type;
+    const TemplateArgument& first = base->getTemplateArgs()[0];
+    const CXXRecordDecl* whole =
+        first.getKind() == TemplateArgument::Type ? first.getAsType()->getAsCXXRecordDecl() : nullptr;
+    if (!whole || !whole->hasDefinition() || !whole->isDerivedFrom(base)) return type;
+    return context.getLValueReferenceType(
+        context.getQualifiedType(first.getAsType(), type->getPointeeType().getQualifiers()));
+}
+
 std::vector<ir::Accessor> eigen_accessors(const CXXRecordDecl* record, const ir::Type* lowered) {
     std::vector<ir::Accessor> accessors;
     const auto add = [&](const std::vector<StringRef>& names, const char* function, bool gives_place) {

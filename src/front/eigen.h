@@ -26,6 +26,8 @@ bool is_lowered_eigen(const clang::FunctionDecl* function, bool has_model);
 bool is_guarded_resize(const clang::IfStmt* branch);
 /// For Eigen's choice between the stack and the heap, the call that takes the heap; else null.
 const clang::CallExpr* heap_alternative(const clang::Expr* memory);
+/// For a reference to one of Eigen's bases, such as `MatrixBase<D>`, the same reference to `D`; else the type itself.
+clang::QualType with_whole_matrix(clang::ASTContext& context, clang::QualType type);
 /// The public ways into one of Eigen's classes.
 std::vector<ir::Accessor> eigen_accessors(const clang::CXXRecordDecl* record, const ir::Type* lowered);
 /// The same text with Eigen's usual names, such as `Eigen::MatrixXd`.

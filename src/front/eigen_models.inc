@@ -333,7 +333,10 @@ auto eigen_TriangularViewImpl_solveInPlace(const T& triangle, X& x) -> decltype(
 
 template <template <class, int> class Impl, class T, int part, class M, class = If<is_real<T>()>>
 Index eigen_llt_inplace_blocked(Impl<T, part>*, M& m) {
-    return primitive::matrix<Index>("cholesky", part == lower ? adjoin_model::view_of(m) : adjoin_model::view_of(m).transposed());
+    const auto l = part == lower ? adjoin_model::view_of(m) : adjoin_model::view_of(m).transposed();
+    const Index failed = primitive::matrix<Index>("cholesky", l);
+    if (failed >= 0) primitive::matrix("abandon", l);
+    return failed;
 }
 
 template <class S> void set_outcome(S& s, Index outcome) {

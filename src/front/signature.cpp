@@ -2,6 +2,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "front/eigen.h"
 #include "front/library.h"
@@ -35,21 +36,64 @@ std::string tidy(std::string text) {
     return text;
 }
 
+/// Starts a function with the same parameters as `inner` has from `first` on, and points at its body.
+ir::Builder wrap(ir::Module& module, const ir::Function* inner, std::size_t first = 0) {
+    ir::Function* outer = module.add_function(inner->name, inner->origin);
+    outer->result_types = inner->result_types;
+    for (const ir::Value* parameter : std::span(inner->body->arguments).subspan(first))
+        module.add_argument(outer->body, parameter->type, parameter->name)->is_reference = parameter->is_reference;
+    return {module, outer->body, inner->origin};
+}
+
+/// Ends the function that `wrap` has started.
+ir::Function* hand_on(const ir::Builder& builder, ir::Function* inner, const ir::Values& arguments) {
+    ir::Op* call =
+        builder.emit(ir::Opcode::Call, arguments, inner->result_types.empty() ? nullptr : inner->result_types.front());
+    call->callee = inner;
+    builder.block->yields = call->results;
+    return *std::ranges::find(builder.module.functions, builder.block, &ir::Function::body);
+}
+
 /// A function that makes room for the object that `inner` returns, and yields its address.
 ir::Function* with_own_result(Program& program, ir::Function* inner) {
-    ir::Module& module = program.module;
-    ir::Function* outer = module.add_function(inner->name, inner->origin);
-    const ir::Builder builder(module, outer->body, inner->origin);
+    const ir::Builder builder = wrap(program.module, inner, 1);
     const ir::Type* address = inner->body->arguments.front()->type;
     program.types.keep(address);
-    ir::Values arguments = {builder.slot(address->element, "result")};
-    for (const ir::Value* parameter : std::span(inner->body->arguments).subspan(1))
-        arguments.emplace_back(module.add_argument(outer->body, parameter->type, parameter->name))->is_reference =
-            parameter->is_reference;
-    builder.emit(ir::Opcode::Call, arguments)->callee = inner;
+    ir::Values arguments = builder.block->arguments;
+    arguments.insert(arguments.begin(), builder.slot(address->element, "result"));
+    ir::Function* outer = hand_on(builder, inner, arguments);
     outer->body->yields = {arguments.front()};
     outer->result_types = {address};
     return outer;
+}
+
+/// The base of an object that has the given type, or null.
+ir::Value* base_of_type(const ir::Builder& builder, ir::Value* object, const ir::Type* wanted) {
+    if (object->type == wanted) return object;
+    const std::vector<ir::Field>& fields = object->type->element->fields;
+    for (std::size_t i = 0; i < fields.size(); ++i)
+        if (fields[i].kind == ir::FieldKind::Base)
+            if (ir::Value* found = base_of_type(builder, builder.field(object, i), wanted)) return found;
+    return nullptr;
+}
+
+/// A function that takes whole matrices where `inner` takes their bases, which hold nothing.
+ir::Function* with_whole_matrices(Program& program, ir::Function* inner, const std::vector<Declared>& declared) {
+    const auto type_of = [&](const Declared& each) { return program.types.lower(each.type); };
+    const std::size_t first = inner->body->arguments.size() - declared.size();
+    if (std::ranges::none_of(declared, &Declared::is_whole)) return inner;
+    const ir::Builder builder = wrap(program.module, inner);
+    ir::Values arguments = builder.block->arguments;
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+        if (!declared[i].is_whole) continue;
+        ir::Value*& given = arguments[first + i];
+        const ir::Type* base = std::exchange(given->type, type_of(declared[i]));
+        given = base_of_type(builder, given, base);
+        if (!given)
+            throw ir::Error(ir::ErrorCode::UnsupportedSignature, "a base of this class as a parameter is not supported",
+                            declared[i].where);
+    }
+    return hand_on(builder, inner, arguments);
 }
 
 bool is_view_of_const(const CXXRecordDecl* record) {
@@ -61,6 +105,9 @@ bool is_view_of_const(const CXXRecordDecl* record) {
 ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const std::vector<Declared>& declared) {
     const auto class_of = [](const Declared& each) { return each.type.getNonReferenceType()->getAsCXXRecordDecl(); };
     const auto is_matrix = [&](const Declared& each) {
+        if (is_eigen(class_of(each), {"Block", "VectorBlock"})) return true;
+        if (is_eigen(class_of(each), {"SparseMatrix", "SparseVector"}))
+            return !each.type->isReferenceType() || each.type->getPointeeType().isConstQualified();
         return is_eigen(class_of(each), {"Matrix", "Array", "Map", "Ref"}) &&
                !program.types.lower(each.type.getNonReferenceType())->accessors.empty();
     };
@@ -69,16 +116,11 @@ ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const
         return ir::is_open(type) && ir::reaches(type, [](const ir::Type* part) { return part->is_buffer(); });
     };
     if (std::ranges::none_of(declared, is_matrix) && std::ranges::none_of(declared, holds_matrices)) return inner;
-    ir::Module& module = program.module;
-    ir::Function* outer = module.add_function(inner->name, inner->origin);
-    ir::Builder builder(module, outer->body, inner->origin);
+    ir::Builder builder = wrap(program.module, inner);
     const auto check = [&](const ir::Values& object) {
         builder.emit(ir::Opcode::CheckShadow, object)->is_notional = true;
     };
-    ir::Values arguments;
-    for (const ir::Value* parameter : inner->body->arguments)
-        arguments.emplace_back(module.add_argument(outer->body, parameter->type, parameter->name))->is_reference =
-            parameter->is_reference;
+    ir::Values arguments = builder.block->arguments;
     auto argument = arguments.end() - static_cast<std::ptrdiff_t>(declared.size());
     for (const Declared& each : declared) {
         ir::Value*& given = *argument++;
@@ -98,12 +140,7 @@ ir::Function* with_checked_matrices(Program& program, ir::Function* inner, const
         }
         given = copy;
     }
-    outer->result_types = inner->result_types;
-    ir::Op* call =
-        builder.emit(ir::Opcode::Call, arguments, inner->result_types.empty() ? nullptr : inner->result_types.front());
-    call->callee = inner;
-    outer->body->yields = call->results;
-    return outer;
+    return hand_on(builder, inner, arguments);
 }
 
 }  // namespace
@@ -205,9 +242,11 @@ ir::Entry lower_signature(Program& program, const FunctionDecl* declaration, con
     for (const ParmVarDecl* parameter : function->parameters()) {
         const std::string name = parameter->getName().empty() ? "unnamed" + std::to_string(declared.size())
                                                               : usable_name(parameter->getName());
-        declared.push_back({parameter->getType(), locate(sources, parameter->getLocation())});
-        entry.parameters.push_back(describe(program, parameter->getType(), name, declared.back().where));
+        const QualType type = with_whole_matrix(program.context, parameter->getType());
+        declared.push_back({type, locate(sources, parameter->getLocation()), type != parameter->getType()});
+        entry.parameters.push_back(describe(program, type, name, declared.back().where));
     }
+    entry.function = with_whole_matrices(program, entry.function, declared);
     entry.function = with_checked_matrices(program, entry.function, declared);
     if (entry.returns_object) entry.function = with_own_result(program, entry.function);
     for (const ir::Value* argument : entry.function->body->arguments) program.types.keep(argument->type);

@@ -10,6 +10,8 @@ namespace adjoin::front {
 struct Declared {
     clang::QualType type;
     ir::Location where;
+    /// The source has a base of this type, such as Eigen's `MatrixBase`.
+    bool is_whole = false;
 };
 
 /// How C++ passes a parameter of this type, and an adjoint for it.

@@ -23,6 +23,7 @@ constexpr auto rules = std::to_array<MatrixRule>({
     {"subtract_adjoint", "ugg", "", products},
     {"solve_triangular", "IU", "solve_triangular_reverse", "matrices/triangular.hpp", false, true},
     {"cholesky", "U", "cholesky_reverse", "matrices/cholesky.hpp"},
+    {"abandon", "u", "abandon_reverse", "matrices/cholesky.hpp"},
     {"factor", "gs", "", factors, true},
     {"factor_sparse", "gssppss", "", "matrices/sparse.hpp", true},
     {"solve", "hiIO", "solve_reverse", factors},

@@ -35,6 +35,18 @@ inline void expect_all(const std::string& what, const std::vector<double>& got, 
         expect_near(what + "[" + std::to_string(i) + "]", got[i], want[i], tolerance);
 }
 
+#ifdef __cpp_exceptions
+template <class Exception, class Call>
+bool throws(Call call) {
+    try {
+        call();
+    } catch (const Exception&) {
+        return true;
+    }
+    return false;
+}
+#endif
+
 /// The exit status. A program that checked nothing has failed.
 inline int verdict() { return checks > 0 && failures == 0 ? 0 : 1; }
 

@@ -10,7 +10,9 @@
 
 #include <Eigen/Cholesky>
 #include <algorithm>
+#include <stdexcept>
 
+#include "../failure.hpp"
 #include "operands.hpp"
 #include "views.hpp"
 
@@ -88,6 +90,16 @@ void cholesky_reverse(const Matrix& l, Adjoint&& d_l) {
             s.diagonal() *= T(0.5);
         });
     });
+}
+
+/// Marks a lower triangle that a failed factorisation has left half done.
+template <class Matrix>
+void abandon(Matrix&& /*l*/) {}
+
+template <class Adjoint>
+void abandon_reverse(Adjoint&& d_l) {
+    if (!detail::is_zero(d_l, Eigen::Lower))
+        detail::fail<std::domain_error>("LLT has no derivative: it failed, and its result is used");
 }
 
 }  // namespace adjoin

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "../failure.hpp"
@@ -82,14 +83,36 @@ inline void release(Buffer<T, rows, columns, options>& memory) {
     Buffer<T, rows, columns, options>().swap(memory);
 }
 
+namespace detail {
+template <class Original, class Adjoint>
+inline bool have_same_entries(const Original& original, const Adjoint& adjoint) {
+    for (Eigen::Index k = 0; k < original.outerSize(); ++k) {
+        typename Original::InnerIterator one(original, k);
+        typename Adjoint::InnerIterator other(adjoint, k);
+        for (; one && other; ++one, ++other)
+            if (one.index() != other.index() ||
+                &one.value() - original.valuePtr() != &other.value() - adjoint.valuePtr())
+                return false;
+        if (one || other) return false;
+    }
+    return true;
+}
+}  // namespace detail
+
 /// An adjoint is found at the same offset as its value.
 template <class Original, class Adjoint>
 inline void check_layout(const Original& original, const Adjoint& adjoint) {
     if (original.rows() != adjoint.rows() || original.cols() != adjoint.cols())
         detail::fail<std::invalid_argument>("an adjoint matrix does not have the rows and columns of its original");
-    if ((original.rows() > 1 && original.rowStride() != adjoint.rowStride()) ||
-        (original.cols() > 1 && original.colStride() != adjoint.colStride()))
-        detail::fail<std::invalid_argument>("an adjoint matrix does not have the strides of its original");
+    if constexpr (!std::is_same_v<typename Original::StorageKind, Eigen::Dense>) {
+        if (!detail::have_same_entries(original, adjoint))
+            detail::fail<std::invalid_argument>(
+                "a sparse adjoint does not store the entries of its original in the same places; compress both");
+    } else if constexpr ((Original::Flags & Eigen::DirectAccessBit) != 0) {
+        if ((original.rows() > 1 && original.rowStride() != adjoint.rowStride()) ||
+            (original.cols() > 1 && original.colStride() != adjoint.colStride()))
+            detail::fail<std::invalid_argument>("an adjoint matrix does not have the strides of its original");
+    }
 }
 
 }  // namespace adjoin

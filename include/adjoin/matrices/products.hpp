@@ -17,6 +17,13 @@ inline bool is_finite(const Matrix& matrix) {
     return (matrix.array() * 0).sum() == 0;
 }
 
+/// A map with a short stride shows one number at several places, and Eigen's kernels would lose some of the sums.
+template <class Matrix>
+inline bool has_distinct_entries(const Matrix& view) {
+    return (view.innerSize() <= 1 || view.innerStride() > 0) &&
+           (view.outerSize() <= 1 || view.outerStride() >= view.innerSize() * view.innerStride());
+}
+
 /// Zero beats infinity, as in `scale`. That matters only if a number is not finite, which is looked for in the factors
 /// or in the result, whichever is smaller.
 template <bool adds, class Adjoint, class Product>
@@ -24,7 +31,8 @@ inline void accumulate(Adjoint& adjoint, const Product& product) {
     const auto& left = product.lhs();
     const auto& right = product.rhs();
     if (!adjoint.data() || !left.data() || !right.data()) return;
-    if (left.size() + right.size() < adjoint.size() && is_finite(left) && is_finite(right)) {
+    if (left.size() + right.size() < adjoint.size() && has_distinct_entries(adjoint) && is_finite(left) &&
+        is_finite(right)) {
         if constexpr (adds)
             adjoint.noalias() += product;
         else

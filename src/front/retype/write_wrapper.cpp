@@ -1,6 +1,7 @@
 // Writes the body of a derivative that runs the twin of its function.
 #include <llvm/ADT/StringExtras.h>
 
+#include "front/eigen.h"
 #include "front/library.h"
 #include "front/retype/copy.h"
 #include "front/retype/eigen.h"
@@ -36,7 +37,8 @@ public:
         const auto* method = dyn_cast<CXXMethodDecl>(copy.entry);
         if (entry_.is_method)
             types_.push_back(copy.context.getLValueReferenceType(method->getFunctionObjectParameterType()));
-        for (const ParmVarDecl* parameter : copy.entry->parameters()) types_.push_back(parameter->getType());
+        for (const ParmVarDecl* parameter : copy.entry->parameters())
+            types_.push_back(with_whole_matrix(copy.context, parameter->getType()));
         next_added_ = types_.size();
         call_ = fresh("call");
     }

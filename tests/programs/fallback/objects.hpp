@@ -113,19 +113,10 @@ struct Unseen : Material {
     double energy(double strain) const override { return strain; }
 };
 
-template <class Exception, class Call>
-bool throws(Call call) {
-    try {
-        call();
-    } catch (const Exception&) {
-        return true;
-    }
-    return false;
-}
-
 int main() {
     using test::at;
     using test::expect_all;
+    using test::throws;
     const Spring spring(3);
     expect_all("virtual call", at(stored_grad, 2, spring), {12, 12});
     expect_all("nested objects", at(stored_grad, 2, Layered(spring)), {68, 68});

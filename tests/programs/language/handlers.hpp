@@ -195,19 +195,10 @@ inline double validated(double x) {
 #include DERIVATIVES
 #include "expect.hpp"
 
-template <class Exception, class Call>
-bool throws(Call call) {
-    try {
-        call();
-    } catch (const Exception&) {
-        return true;
-    }
-    return false;
-}
-
 int main() {
     using test::at;
     using test::expect_all;
+    using test::throws;
     expect_all("no exception", at(fallback_grad, 2), {12 + std::log(2.0), 12.5});
     expect_all("the rest of the expression is skipped", at(fallback_grad, -2), {-24, 36});
 

@@ -110,6 +110,16 @@ inline double sum_of_samples(const double* x) {
     return sum;
 }
 
+/// A Hankel matrix, and one with equal columns, as maps that overlap themselves.
+inline double overlapping(const double* x) {
+    constexpr int n = 24;
+    VectorXd signal = sample(x, 2 * n, 1);
+    const MatrixXd thin = sample(x, n, 2, 1);
+    const Map<const MatrixXd, 0, OuterStride<>> hankel(signal.data(), n, n, OuterStride<>(1));
+    const Map<const MatrixXd, 0, Stride<Dynamic, Dynamic>> equal(signal.data(), n, n, {0, 1});
+    return 0.01 * (weigh(hankel * thin) + weigh(equal * thin));
+}
+
 inline double pick(const double* x, int which) {
     switch (which) {
         case 0: return orders(x);
@@ -121,6 +131,7 @@ inline double pick(const double* x, int which) {
         case 6: return substitution(x);
         case 7: return unused_infinity(x);
         case 8: return other_scalars(x);
+        case 9: return overlapping(x);
         default: return sum_of_samples(x);
     }
 }
@@ -130,7 +141,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 10, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, 11, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif

@@ -7,6 +7,9 @@
 // adjoin: -f quadratic --wrt k,u --fallback=none
 // adjoin: -f single --wrt a --fallback=none
 // adjoin: -f stacked --wrt layers --fallback=none
+// adjoin: -f 'generic<Eigen::VectorXd>' --wrt x --emit vjp --fallback=none
+// adjoin: -f corner --wrt block --fallback=none
+// adjoin: -f gained --wrt filter.gain --fallback=none
 #pragma once
 #include <Eigen/Cholesky>
 #include <Eigen/Geometry>
@@ -62,6 +65,19 @@ inline float single(const Eigen::MatrixXf& a) { return (a * a.transpose()).array
 
 inline double stacked(const std::vector<MatrixXd>& layers) { return (layers[1] * layers[0]).trace(); }
 
+template <class Derived>
+void generic(const Eigen::MatrixBase<Derived>& x, Eigen::MatrixBase<Derived>& y) {
+    y(0) = x.squaredNorm();
+    y(1) *= x(0);
+}
+
+inline double corner(const Eigen::Block<MatrixXd>& block) { return block.squaredNorm(); }
+
+struct Filter {
+    VectorXd state, gain;
+};
+inline double gained(const Filter& filter) { return filter.gain.dot(filter.state); }
+
 #ifdef DERIVATIVES
 #include <stdexcept>
 
@@ -81,16 +97,6 @@ void expect_slopes(const std::string& what, Function f, Input&& input, const Adj
             test::expect_near(what, adjoint(i, j), test::slope_of(f, input(i, j)), test::differences_tolerance);
 }
 
-template <class Exception = std::invalid_argument, class Call>
-bool is_rejected(Call call) {
-    try {
-        call();
-    } catch (const Exception&) {
-        return true;
-    }
-    return false;
-}
-
 void check_parameters() {
     MatrixXd weights = filled(2, 3, 0), d_weights = MatrixXd::Zero(2, 3);
     Eigen::Vector2d bias(0.2, -0.1), d_bias(0, 0);
@@ -101,7 +107,7 @@ void check_parameters() {
     expect_slopes("weights", f, weights, d_weights);
     expect_slopes("bias", f, bias, d_bias);
     MatrixXd empty;
-    test::expect("an adjoint of another size", is_rejected([&] { misfit_grad(weights, bias, samples, empty, d_bias); }));
+    test::expect("an adjoint of another size", test::throws<std::invalid_argument>([&] { misfit_grad(weights, bias, samples, empty, d_bias); }));
 }
 
 void check_views() {
@@ -112,8 +118,10 @@ void check_views() {
     const auto f = [&] { return views(whole.block(1, 1, 2, 3), mapped); };
     expect_slopes("block", f, whole, d_whole);
     expect_slopes("mapped", f, v, d_v);
+    auto part = whole.block(1, 1, 2, 3), packed = dense.block(0, 0, 2, 3);
+    test::expect("a block with other strides", test::throws<std::invalid_argument>([&] { corner_grad(part, packed); }));
     test::expect("an adjoint with other strides",
-                 is_rejected([&] { views_grad(whole.block(1, 1, 2, 3), mapped, dense, {d_v.data(), 3}); }));
+                 test::throws<std::invalid_argument>([&] { views_grad(whole.block(1, 1, 2, 3), mapped, dense, {d_v.data(), 3}); }));
 }
 
 void check_results() {
@@ -150,9 +158,14 @@ void check_members() {
     expect_slopes("element", f, model.points[1], d_model.points[1]);
     const std::vector<MatrixXd> layers = {filled(2, 3, 0), filled(3, 2, 1)};
     std::vector<MatrixXd> d_layers = {MatrixXd::Zero(2, 3), MatrixXd()};
-    test::expect("an empty adjoint", is_rejected<std::out_of_range>([&] { stacked_grad(layers, d_layers); }));
+    test::expect("an empty adjoint", test::throws<std::out_of_range>([&] { stacked_grad(layers, d_layers); }));
     d_layers[1].setZero(3, 2);
     stacked_grad(layers, d_layers);
+    const Filter filter = {Eigen::Vector2d(1, 2), Eigen::Vector2d(3, 4)};
+    VectorXd d_gain;
+    test::expect("an empty adjoint of a field", test::throws<std::out_of_range>([&] { gained_grad(filter, d_gain); }));
+    gained_grad(filter, d_gain.setZero(2));
+    test::expect("a field", d_gain == filter.state);
     test::expect("layers", d_layers[0] == layers[1].transpose() && d_layers[1] == layers[0].transpose());
 }
 
@@ -165,6 +178,16 @@ void check_sparse() {
     quadratic_grad(k, u, d_k, d_u);
     test::expect("stored entries", MatrixXd(d_k) == MatrixXd{{1, 0, 3}, {0, 4, 0}, {3, 6, 0}});
     test::expect("sparse factor", d_u == k * u + k.transpose() * u);
+    Eigen::SparseMatrix<double> roomy = k;
+    roomy.reserve(Eigen::VectorXi::Constant(3, 2));
+    test::expect("entries in other places", test::throws<std::invalid_argument>([&] { quadratic_grad(roomy, u, d_k, d_u); }));
+}
+
+void check_bases() {
+    const VectorXd x = Eigen::Vector2d(2, 3);
+    VectorXd y = Eigen::Vector2d(4, 5), d_x = VectorXd::Zero(2), d_y = Eigen::Vector2d(1, 10);
+    generic_vjp(x, y, d_x, d_y);
+    test::expect("bases", y == Eigen::Vector2d(13, 10) && d_x == Eigen::Vector2d(54, 6) && d_y == Eigen::Vector2d(0, 20));
 }
 
 void check_single_precision() {
@@ -180,6 +203,7 @@ int main() {
     check_results();
     check_members();
     check_sparse();
+    check_bases();
     check_single_precision();
     return test::verdict();
 }

@@ -1,6 +1,7 @@
 // Dense solves, inverses and determinants.
 // adjoin: -f pick --wrt x --fallback=none
 // ir shows: cholesky factor solve determinant pivots
+// adjoin: -f failed --wrt x --fallback=none
 #pragma once
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
@@ -93,6 +94,12 @@ inline double newton(const double* x) {
     return weigh(v);
 }
 
+/// The matrix is not positive.
+inline double failed(const double* x, bool checks) {
+    const LLT<MatrixXd> llt(MatrixXd{{x[0], 2}, {2, x[1]}});
+    return checks && llt.info() != Success ? x[0] * x[1] : llt.solve(Vector2d(1, 2)).sum();
+}
+
 inline double pick(const double* x, int which) {
     switch (which) {
         case 0: return cholesky(x);
@@ -112,6 +119,11 @@ inline double pick(const double* x, int which) {
 
 int main() {
     test::expect_differences(pick, pick_grad, 8, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    const double x[] = {1, 3};
+    std::vector<double> d_x(2);
+    failed_grad(x, true, d_x.data());
+    test::expect_all("a failure that is noticed", d_x, {3, 1});
+    test::expect("a failure that is not", test::throws<std::domain_error>([&] { failed_grad(x, false, d_x.data()); }));
     return test::verdict();
 }
 #endif
