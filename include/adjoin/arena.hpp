@@ -155,7 +155,7 @@ public:
     template <class T>
     T* allocate_zeros(std::size_t count) {
         T* first = allocate<T>(count);
-        std::memset(static_cast<void*>(first), 0, count * sizeof(T));
+        if constexpr (std::is_trivially_copyable_v<T>) std::memset(static_cast<void*>(first), 0, count * sizeof(T));
         return first;
     }
 
@@ -209,22 +209,23 @@ public:
         return value;
     }
 
+    /// Each derivative of a derivative has a table of its own.
     template <class T>
-    T* cell_to_read(const T* address, T* shadow) {
-        return cells<T>().to_read(address, shadow);
+    T* cell_to_read(const T* address, T* shadow, std::size_t table = 0) {
+        return cells<T>(table).to_read(address, shadow);
     }
 
     template <class T>
-    T* cell_to_write(const T* address, T* /*shadow*/) {
-        return cells<T>().to_write(address, [&](bool* is_written) {
+    T* cell_to_write(const T* address, T* /*shadow*/, std::size_t table = 0) {
+        return cells<T>(table).to_write(address, [&](bool* is_written) {
             if (journal_) journal_->save(is_written);
         });
     }
 
     /// A cell to write that takes over the adjoint which the caller passed for it.
     template <class T>
-    T* cell_to_seed(const T* address, T* shadow) {
-        T* cell = cell_to_write(address, shadow);
+    T* cell_to_seed(const T* address, T* shadow, std::size_t table = 0) {
+        T* cell = cell_to_write(address, shadow, table);
         if (shadow) *cell += std::exchange(*shadow, T(0));
         return cell;
     }
@@ -278,9 +279,9 @@ private:
     }
 
     template <class T>
-    Cells<T>& cells() {
-        if (!cells_) cells_ = std::make_unique<AllCells>();
-        return std::get<Cells<T>>(*cells_);
+    Cells<T>& cells(std::size_t table) {
+        while (cells_.size() <= table) cells_.push_back(std::make_unique<AllCells>());
+        return std::get<Cells<T>>(*cells_[table]);
     }
 
     ADJOIN_COLD void destroy_owed(std::size_t keep) {
@@ -297,7 +298,7 @@ private:
     detail::Header live_;
     detail::Spare memory_;
     std::vector<detail::Owed> owed_;
-    std::unique_ptr<AllCells> cells_;
+    std::vector<std::unique_ptr<AllCells>> cells_;
     std::vector<std::pair<void*, std::size_t>> recycled_;
     std::vector<detail::Header*> idle_;
     std::map<std::pair<const void*, std::size_t>, void*> copies_;

@@ -253,6 +253,12 @@ inline void release(std::vector<T, Allocator>& vector) {
     std::vector<T, Allocator>().swap(vector);
 }
 
+/// Gives the tangent of a result its sizes.
+template <class T>
+inline void shape_like([[maybe_unused]] T& tangent, [[maybe_unused]] const T& result) {
+    if constexpr (std::is_copy_assignable_v<T>) tangent = result;
+}
+
 inline std::out_of_range bad_index() { return std::out_of_range(detail::bad_index_text); }
 
 inline void check_index(std::size_t index, std::size_t size) {

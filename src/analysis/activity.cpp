@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <ranges>
+
 #include "ir/matrix_rules.h"
+#include "ir/traverse.h"
 
 namespace adjoin::analysis {
 
@@ -42,7 +44,9 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
         mark(varied_, input);
         vary(points_to.of(input), input);
         mark(with_adjoint_, points_to.of(input));
-        if (kind == Derivative::Vjp && parameter.is_output) mark(useful_objects_, writable_outside_);
+        if (parameter.passing == Passing::Object && !parameter.is_output && is_open(input->type->element))
+            mark(copies_, points_to.of(input));
+        if (has_outputs(kind) && parameter.is_output) mark(useful_objects_, writable_outside_);
     };
     for (std::size_t i = 0; i < body->arguments.size(); ++i) start_at(body->arguments[i], module.entry.parameters[i]);
     walk(body, [&](const Op* op) {
@@ -51,7 +55,7 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
     for (const auto& [owner, inner] : points_to.interiors())
         if (with_adjoint_.contains(owner.first) && reaches_float(owner.second))
             vary({inner}, object_causes_.at(owner.first));
-    for (const Value* result : body->yields) mark(useful_, result);
+    if (!body->yields.empty()) mark(useful_, body->yields.front());
     do {
         changed_ = false;
         walk(module, [&](Op* op) { spread(op); });
@@ -131,6 +135,7 @@ void Activity::spread_matrix(const Op* op) {
 void Activity::spread(Op* op) {
     if (op->is(Opcode::Foreign)) return spread_foreign(op);
     if (op->is(Opcode::Matrix)) return spread_matrix(op);
+    if (op->is(Opcode::StoreTangent)) return mark(useful_, op->operands[1]);
     const auto flow = [&](const Value* from, const Value* to) {
         if (is_varied(from) && !is_varied(to)) causes_[to] = from;
         if (is_varied(from)) mark(varied_, to);
@@ -165,11 +170,12 @@ bool Activity::is_active_access(const Op* op) const {
 void Activity::choose_table(const Module& module) {
     std::vector<const ObjectSet*> accessed;
     bool writes_outside = false;
-    bool all_have_adjoints = kind_ == Derivative::Vjp;
+    bool all_have_adjoints = has_outputs(kind_);
     const auto access = [&](const Value* address, bool writes) {
         const ObjectSet& objects = *accessed.emplace_back(&points_to_.of(address));
         for (const int object : objects) {
-            const bool has_shadow = kind_ == Derivative::Vjp && with_adjoint_.contains(object);
+            const bool has_shadow =
+                has_outputs(kind_) && with_adjoint_.contains(object) && !(writes && is_copy(object));
             writes_outside = writes_outside || (writes && aliased_.contains(object));
             all_have_adjoints = all_have_adjoints && (has_shadow || !aliased_.contains(object));
             if (writes && points_to_.object(object).is_unaliased && !has_shadow &&

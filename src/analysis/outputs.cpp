@@ -20,11 +20,12 @@ void warn_of_lost_outputs(Module& module, const PointsTo& points_to, const Activ
             parameter.passing == Passing::Object &&
             is_open(module.entry.function->body->arguments[static_cast<std::size_t>(number)]->type->element);
         if (parameter.is_output || is_own) return;
-        module.warnings.emplace_back(ErrorCode::NoAdjoint,
-                                     "this writes through '" + parameter.name +
-                                         "', which its type does not make an output, so the vjp takes no weights for "
-                                         "it; pass it as a pointer or reference without const",
-                                     origin);
+        module.warnings.emplace_back(
+            ErrorCode::NoAdjoint,
+            "this writes through '" + parameter.name + "', which its type does not make an output, so the " +
+                (activity.kind() == Derivative::Vjp ? "vjp takes no weights" : "jvp gives no tangent") +
+                " for it; pass it as a pointer or reference without const",
+            origin);
     });
 }
 

@@ -52,7 +52,7 @@ int PointsTo::add_object(Object object) {
 void PointsTo::seed(Op* op) {
     if (info(op->code).effect == Effect::Creates) targets_[op->result()->id] = {add_object({.site = op})};
     if (op->is(Opcode::VectorAllocate)) buffers_[op] = add_object({.site = op});
-    if (op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite)) targets_[op->result()->id] = {outside};
+    if (is_cell(op)) targets_[op->result()->id] = {outside};
     if (op->is(Opcode::Global)) {
         if (!globals_.contains(op->text)) globals_[op->text] = add_object({.read_only = op->read_only});
         targets_[op->result()->id] = {globals_[op->text]};
@@ -145,7 +145,7 @@ void PointsTo::propagate(Op* op) {
     });
     const Values& in = op->operands;
     if (is_address_step(op)) add(targets_[op->result()->id], of(in[0]));
-    if (op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite)) add(targets_[op->result()->id], of(in[1]));
+    if (is_cell(op)) add(targets_[op->result()->id], of(in[1]));
     if ((op->is(Opcode::Push) || op->text == "journal().log") && in[0]->type->is_pointer())
         add(kept_[in[0]->type], of(in[0]));
     if ((op->is(Opcode::Pop) || op->text == "journal().recall") && op->result()->type->is_pointer())

@@ -22,7 +22,7 @@ std::string reason_against(const Op* op) {
     if (op->is(Opcode::Foreign)) return "it calls '" + op->callee_name + "', which must run in order";
     if (op->is(Opcode::Matrix)) return "it has an operation on whole matrices";
     if (op->is(Opcode::CheckIndex)) return "it checks an index, and may throw";
-    if (op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite)) return "it finds an adjoint by its address";
+    if (is_cell(op)) return "it finds an adjoint by its address";
     if (op->is(Opcode::Runtime)) return "it saves memory for a snapshot";
     if (op->is(Opcode::Store)) return "it writes an address, a small integer, or the same place in every iteration";
     if (is_vector_op(op) || info(op->code).effect == Effect::Creates)

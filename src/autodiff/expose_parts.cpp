@@ -124,7 +124,7 @@ private:
             });
         };
         start_.if_then(exists, [&] { copy(start_, whole, own); });
-        if (kind_ == Derivative::Vjp && part.shape.is_output) end_.if_then(exists, [&] { copy(end_, own, whole); });
+        if (analysis::has_outputs(kind_) && part.shape.is_output) end_.if_then(exists, [&] { copy(end_, own, whole); });
     }
 
     bool is_indexed(const Type* pointer) const {

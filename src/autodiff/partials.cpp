@@ -122,7 +122,8 @@ std::vector<Term> math_partials(MathFunction function) {
         case nextafter: return {1, 0};
         case shift: return {call(shift, {1, b}), 0};
         case fma: return {b, a, 1};
-        case digamma: break;
+        case digamma: return {call(polygamma, {1, a})};
+        case polygamma: return {0, call(polygamma, {a + 1, b})};
     }
     throw std::logic_error("no partials for " + std::string(name_of(function)));
 }

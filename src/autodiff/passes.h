@@ -33,11 +33,11 @@ struct Goal {
 void mark_fixed_points(ir::Module& module, const Goal& goal);
 void add_trial_steps(ir::Module& module, Derivative kind);
 
-/// Appends a parameter to the entry, declared as an adjoint of `shape` is, under a name that is free.
-ir::Value* add_parameter(ir::Module& module, std::string name, const ir::Type* type, const ir::Parameter& shape);
-
-/// Gives the vjp of a function that returns an object its seed.
+/// For a function that returns an object, gives a vjp its seed, or a jvp the tangent of its result.
 void seed_object_result(ir::Module& module, Derivative kind);
+/// The text of the call with which a jvp starts to fill that tangent.
+inline const std::string shape_of_result =
+    "adjoin::shape_like(" + std::string(1, static_cast<char>(ir::Hole::WrittenObject)) + ")";
 
 /// Separates the adjoints of chosen fields, and of vectors that are resized, from their parameters. Says if there are
 /// any.
@@ -46,15 +46,23 @@ bool expose_parts(ir::Module& module, Derivative kind);
 /// Has matrix operations work on copies of memory whose adjoints are found by address.
 void stage_matrices(ir::Module& module, Derivative kind);
 
+/// Makes the entry its own Jacobian-vector product, or the first half of an hvp.
+void forward_mode(ir::Module& module, Derivative kind);
+
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, const Goal& goal);
 
 /// Has the forward sweep compute partials, where they take less room than their operands.
 void store_partials(ir::Module& module, Derivative kind);
 
-/// Makes the entry its own gradient or vector-Jacobian product.
+/// Makes the entry its own gradient or vector-Jacobian product, or finishes an hvp.
 void reverse_mode(ir::Module& module, const Goal& goal);
 /// Gives an entry that has not been lowered the name and the parameters of its derivative.
 void declare_derivative(ir::Module& module, Derivative kind);
+
+/// Has a helper take a pointer in place of a reference if some call has nothing to refer to.
+void weaken_references(const ir::Module& module);
+/// Drops the operations that only say how derivatives flow.
+void drop_notional(const ir::Module& module);
 
 }  // namespace adjoin::autodiff

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "analysis/steps.h"
-#include "autodiff/passes.h"
+#include "autodiff/parameters.h"
 #include "autodiff/sweep.h"
 #include "autodiff/weights.h"
 #include "ir/clone.h"
@@ -13,68 +13,6 @@ namespace adjoin::autodiff {
 namespace {
 
 using namespace ir;
-using Adjoints = std::unordered_map<const Value*, Value*>;
-
-Value* add_adjoint(Module& module, Parameter shape, const Type* original) {
-    const Type* type = original->is_pointer() ? original : module.types.pointer(original);
-    if (shape.passing != Passing::Pointer) shape.passing = Passing::Reference;
-    Value* adjoint = add_parameter(module, "d_" + shape.name, type, shape);
-    adjoint->is_reference = shape.passing == Passing::Reference;
-    module.entry.parameters.back().is_const = shape.has_const_adjoint;
-    return adjoint;
-}
-
-Adjoints add_adjoint_parameters(Module& module, Derivative kind) {
-    Adjoints adjoints;
-    const Block* body = module.entry.function->body;
-    const Values originals = body->arguments;
-    for (std::size_t i = 0; i < originals.size(); ++i) {
-        if (const Parameter& shape = module.entry.parameters[i]; analysis::has_adjoint(shape, kind))
-            adjoints[originals[i]] = add_adjoint(module, shape, originals[i]->type);
-        for (std::size_t number = 0; number < module.entry.parts.size(); ++number) {
-            const Part& part = module.entry.parts[number];
-            if (part.parameter != i) continue;
-            const Type* type = originals[i]->type->element;
-            for (const std::size_t field : part.path) type = type->fields[field].type;
-            Value* adjoint = add_adjoint(module, part.shape, type);
-            walk(body, [&](const Op* op) {
-                if (op->is(Opcode::Part) && op->field == number) adjoints[op->result()] = adjoint;
-            });
-        }
-    }
-    return adjoints;
-}
-
-/// A helper takes a pointer in place of a reference if some call has nothing to refer to.
-void weaken_references(const Module& module) {
-    walk(module, [](const Op* op) {
-        for (std::size_t i = 0; op->callee && i < op->operands.size(); ++i)
-            if (op->operands[i]->is_constant()) op->callee->body->arguments[i]->is_reference = false;
-    });
-}
-
-void drop_notional(Block* block) {
-    std::erase_if(block->ops, [](const Op* op) {
-        const bool hands_on = op->is(Opcode::Part) || op->is(Opcode::Graft) || op->is(Opcode::Detach);
-        if (hands_on) op->result()->replacement = op->operands[0];
-        return op->is_notional || hands_on;
-    });
-    for (const Op* op : block->ops) std::ranges::for_each(op->regions, drop_notional);
-}
-
-Value* add_seed(Module& module, Derivative kind) {
-    const Function* entry = module.entry.function;
-    if (entry->result_types.empty() || !entry->result_types.front()->is_float()) {
-        if (kind == Derivative::Vjp) return nullptr;
-        throw Error(ErrorCode::UnsupportedSignature,
-                    "'" + entry->name + "' does not return one floating value, so it has no gradient; use --emit vjp",
-                    entry->origin);
-    }
-    if (kind == Derivative::Grad || module.entry.returns_object) return module.number(entry->result_types.front(), 1);
-    Parameter shape;
-    shape.adjoint_prefix = module.entry.result_spelling + " ";
-    return add_parameter(module, "seed", entry->result_types.front(), shape);
-}
 
 void declare_reverse(SweepContext& context, const Function* forward) {
     ReverseFunction& reverse = context.reverses[forward];
@@ -175,26 +113,6 @@ std::vector<EarlyLoop> seed_early_loops(Module& module, Value* seed, const analy
 
 }  // namespace
 
-Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
-    Entry& entry = module.entry;
-    while (std::ranges::count(entry.parameters, name, &Parameter::name) > 0 ||
-           entry.surroundings.taken_names.contains(name))
-        name += "_";
-    Parameter& added = entry.parameters.emplace_back();
-    added.name = name;
-    added.declaration = shape.adjoint_prefix + name + shape.adjoint_suffix;
-    added.passing = shape.passing;
-    added.is_added = true;
-    return module.add_argument(entry.function->body, type, name);
-}
-
-void declare_derivative(Module& module, Derivative kind) {
-    add_adjoint_parameters(module, kind);
-    seed_object_result(module, kind);
-    add_seed(module, kind);
-    module.entry.function->name += kind == Derivative::Grad ? "_grad" : "_vjp";
-}
-
 void reverse_mode(Module& module, const Goal& goal) {
     const Derivative kind = goal.kind;
     const analysis::PointsTo points_to(module);
@@ -202,10 +120,10 @@ void reverse_mode(Module& module, const Goal& goal) {
     analysis::Effects effects(module, points_to);
     Function* entry = module.entry.function;
     const Values originals = entry->body->arguments;
-    const Adjoints adjoints = add_adjoint_parameters(module, kind);
+    const TwinMap adjoints = add_adjoint_parameters(module, kind);
     Value* seed = add_seed(module, kind);
     const std::vector<EarlyLoop> early_loops = seed_early_loops(module, seed, activity, effects);
-    const Shadows shadows = add_shadows(module, points_to, activity, effects, adjoints, kind);
+    const Shadows shadows = add_shadows(module, points_to, activity, effects, adjoints);
     std::vector<Function*> helpers = module.functions;
     std::erase(helpers, entry);
     SweepContext context = {module, activity, shadows, {}, copy_helpers_of_steps(module), goal.memory};
@@ -226,23 +144,16 @@ void reverse_mode(Module& module, const Goal& goal) {
         if (activity.is_active(parameter))
             builder.emit(Opcode::AddTo, {adjoints.at(parameter), sweep.adjoint(builder, parameter)});
     if (!entry->body->ops.empty()) insert_before(entry->body->ops.front(), slots);
-    if (seed && module.entry.returns_object) {
-        // The seed came before the adjoints, and the weighted sum has served its purpose.
-        const auto move_seed_last = [&](auto& list) {
-            const auto place = list.begin() + static_cast<std::ptrdiff_t>(originals.size()) - 1;
-            std::rotate(place, place + 1, list.end());
-        };
-        move_seed_last(entry->body->arguments);
-        move_seed_last(module.entry.parameters);
+    // The seed of an object came before the adjoints.
+    if (seed && module.entry.returns_object) move_parameters_last(module, originals.size() - 1, originals.size());
+    // The number whose gradient this is has served its purpose.
+    if (entry->body->yields.size() > 1) {
         entry->body->yields.erase(entry->body->yields.begin());
         entry->result_types.erase(entry->result_types.begin());
     }
     weaken_references(module);
-    for (const Function* function : module.functions) {
-        drop_notional(function->body);
-        resolve_all(function->body);
-    }
-    entry->name += kind == Derivative::Grad ? "_grad" : "_vjp";
+    drop_notional(module);
+    name_derivative(module, kind);
     prune_functions(module);
 }
 

@@ -11,6 +11,7 @@
 #include "analysis/activity.h"
 #include "analysis/effects.h"
 #include "autodiff/matrices.h"
+#include "autodiff/twins.h"
 
 namespace adjoin::autodiff {
 
@@ -33,8 +34,7 @@ struct Shadows {
 
 /// Adds shadow pointers to every function. `given` has those of the entry's parameters.
 Shadows add_shadows(ir::Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity,
-                    analysis::Effects& effects, const std::unordered_map<const ir::Value*, ir::Value*>& given,
-                    analysis::Derivative kind);
+                    analysis::Effects& effects, const TwinMap& given);
 
 /// Empty unless the user named the value.
 inline std::string adjoint_name(const ir::Value* value) { return value->name.empty() ? "" : "d_" + value->name; }

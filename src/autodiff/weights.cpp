@@ -42,8 +42,9 @@ private:
         const Op* op = use.op;
         if (op && is_comparison(op->code)) return builder_.module.zero(type);
         if (!loop_in(use.block)) return nullptr;
-        if (!op)
-            return use.block->owner ? weight(use.block->owner->results[use.position]) : builder_.module.number(type, 1);
+        // Only the entry's first result has a seed.
+        if (!op && !use.block->owner) return builder_.module.number(type, use.position == 0 ? 1 : 0);
+        if (!op) return weight(use.block->owner->results[use.position]);
         if (op->is(Opcode::For)) {
             const std::size_t number = use.position - 2;
             return analysis::is_sum(op, number, uses_) ? weight(op->results[number]) : nullptr;

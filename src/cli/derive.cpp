@@ -81,6 +81,8 @@ void put_on_tape(const front::Source& source, const Options& options, std::vecto
         entries[i] = std::make_unique<ir::Module>();
         source.describe(*entries[i]);
         autodiff::declare_derivative(*entries[i], options.goals[i].kind);
+        if (analysis::has_tangents(options.goals[i].kind))
+            throw Error(ErrorCode::Unsupported, "the tape has no jvp or hvp", entries[i]->entry.function->origin);
         job.signatures.push_back({&entries[i]->entry, options.goals[i].kind == autodiff::Derivative::Vjp});
         taped.push_back(entries[i].get());
     }

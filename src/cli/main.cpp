@@ -33,7 +33,7 @@ Options:
   -f NAME       The function: f, space::f, Class::method, Functor or 'f<double>'.
   --wrt a,b     The parameters to differentiate by, or their fields: params.mass.
                 'this' is a method's object.
-  --emit KINDS  grad (the default) writes NAME_grad; vjp writes NAME_vjp;
+  --emit KINDS  grad (the default), vjp, jvp and hvp write NAME_grad and so on;
                 real writes an overload of NAME for adjoin::Real.
   --size x=N    For --emit real, how many elements the pointer x has.
   --fallback auto|none|always
@@ -54,7 +54,8 @@ Options:
   --fixed-point FILE:LINE
                 Differentiate the loop that starts there at its solution.
   --no-alias    Promise that what different parameters point to never overlaps.
-  --after PASS  lower, inline, simplify, plan, reverse, tidy, lanes or finish.
+  --after PASS  lower, inline, simplify, forward, plan, reverse, tidy, lanes or
+                finish.
   -- FLAGS      Flags for parsing the source, such as -I, -D and -std.
   --flags-file FILE
                 More such flags, one a line.

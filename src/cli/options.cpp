@@ -34,8 +34,10 @@ Words lines_of(const std::string& text) {
 }
 
 autodiff::Derivative derivative_named(const std::string& name) {
-    if (name != "grad" && name != "vjp") misused("--emit takes grad, vjp and real, not '" + name + "'");
-    return name == "grad" ? autodiff::Derivative::Grad : autodiff::Derivative::Vjp;
+    using enum autodiff::Derivative;
+    for (const autodiff::Derivative kind : {Grad, Vjp, Jvp, Hvp})
+        if (name == analysis::name_of(kind)) return kind;
+    misused("--emit takes grad, vjp, jvp, hvp and real, not '" + name + "'");
 }
 
 std::int64_t bytes_in(const std::string& size) {
@@ -156,6 +158,8 @@ Options parse_options(const Words& words, const Words& own_options) {
         else
             options.goals.emplace_back(goal).kind = derivative_named(kind == "real" ? "vjp" : kind);
     }
+    if (!goal.fixed_points.empty() && std::ranges::any_of(options.goals, analysis::has_tangents, &autodiff::Goal::kind))
+        misused("--fixed-point is for grad and vjp");
     for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
     if (!options.sizes.empty() && !options.overload) misused("--size is for --emit real");
     if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);

@@ -36,17 +36,18 @@ void inline_calls(const Job& job) {
     optimize::inline_calls(job.module, job.goal.memory.has_value());
 }
 
+void reuse_loads(const Job& job) {
+    while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
+}
+
 void simplify(const Job& job) {
-    const auto reuse_loads = [&] {
-        while (optimize::reuse_loads(job.module)) optimize::tidy(job.module);
-    };
     if (optimize::type_allocations(job.module)) optimize::tidy(job.module);
-    reuse_loads();
+    reuse_loads(job);
     while (optimize::unroll_loops(job.module)) {
         optimize::tidy(job.module);
-        reuse_loads();
+        reuse_loads(job);
     }
-    if (optimize::localize_statics(job.module)) reuse_loads();
+    if (optimize::localize_statics(job.module)) reuse_loads(job);
     if (autodiff::expose_parts(job.module, job.goal.kind)) optimize::tidy(job.module);
     if (optimize::use_accessors(job.module)) optimize::tidy(job.module);
     analysis::check_support(job.module);
@@ -57,11 +58,24 @@ void simplify(const Job& job) {
     if (optimize::isolate_winners(job.module)) optimize::tidy(job.module);
 }
 
+void forward(const Job& job) {
+    if (!analysis::has_tangents(job.goal.kind)) return;
+    autodiff::stage_matrices(job.module, job.goal.kind);
+    autodiff::forward_mode(job.module, job.goal.kind);
+    optimize::tidy(job.module);
+    reuse_loads(job);
+}
+
 void plan(const Job& job) {
+    if (job.goal.kind == autodiff::Derivative::Jvp) return;
     autodiff::stage_matrices(job.module, job.goal.kind);
     autodiff::add_trial_steps(job.module, job.goal.kind);
     autodiff::plan_loops(job.module, job.goal);
     autodiff::store_partials(job.module, job.goal.kind);
+}
+
+void reverse(const Job& job) {
+    if (job.goal.kind != autodiff::Derivative::Jvp) autodiff::reverse_mode(job.module, job.goal);
 }
 
 void tidy(const Job& job) {
@@ -79,14 +93,9 @@ void lanes(const Job& job) {
 }
 
 constexpr std::array passes = {
-    Pass{"lower", lower},
-    Pass{"inline", inline_calls},
-    Pass{"simplify", simplify},
-    Pass{"plan", plan},
-    Pass{"reverse", [](const Job& job) { autodiff::reverse_mode(job.module, job.goal); }},
-    Pass{"tidy", tidy},
-    Pass{"lanes", lanes},
-    Pass{"finish", finish},
+    Pass{"lower", lower},     Pass{"inline", inline_calls}, Pass{"simplify", simplify},
+    Pass{"forward", forward}, Pass{"plan", plan},           Pass{"reverse", reverse},
+    Pass{"tidy", tidy},       Pass{"lanes", lanes},         Pass{"finish", finish},
 };
 
 void run_passes(const Job& job, const std::string& last) {

@@ -197,6 +197,7 @@ private:
             method = op->zeroed ? "take_zeros" : "take";
             in.push_back({std::to_string(op->pool)});
         }
+        if (is_cell(op) && op->field != 0) in.push_back({std::to_string(op->field)});
         return call(arena_ + "." + method + "<" + declarations_.declare(type->element) + ">", in);
     }
 

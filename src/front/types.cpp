@@ -269,7 +269,7 @@ const ir::Type* TypeLowering::lower_record(const RecordDecl* record) {
     if (is_vector(as_class))
         return types_.vector(lower(element_of(as_class)), is_eigen(type_arguments(as_class)[1]->getAsCXXRecordDecl()));
     if (is_opaque_class(record)) return opaque(type);
-    if (record->getName() == "Factors" && record->getDeclContext() == find_models(context_))
+    if (record->getName() == "Factors" && record->getDeclContext()->Equals(find_models(context_)))
         return types_.runtime_class("const adjoin::Factors<" + spell(element_of(as_class)) + ">");
     if (is_eigen(as_class, {"DenseStorage"})) {
         const QualType element = element_of(as_class);

@@ -90,7 +90,7 @@ struct Op {
     Block* parent = nullptr;
     const Origin* origin = nullptr;
 
-    /// Which field or part; for a `size_of`, the size that the parser found, or 0.
+    /// Which field, part or table of cells; for a `size_of`, the size that the parser found, or 0.
     std::size_t field = 0;
     MathFunction math = MathFunction::sqrt;
     Function* callee = nullptr;
@@ -200,6 +200,8 @@ struct Parameter {
     bool is_unaliased = false;
     /// The original function does not have it.
     bool is_added = false;
+    /// For a direction of an hvp, the name of its original.
+    std::string direction_of;
     /// Its adjoint is a view, which is passed as const.
     bool has_const_adjoint = false;
 };
@@ -404,6 +406,7 @@ inline bool is_member_step(const Op* op) {
 Value* base_of(Value* address);
 /// Whether it reads or changes the vector at its first operand.
 inline bool is_vector_op(const Op* op) { return op->code >= Opcode::VectorData && op->code <= Opcode::VectorRelease; }
+inline bool is_cell(const Op* op) { return op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite); }
 /// How a foreign operation uses each of its operands.
 std::vector<Hole> holes_of(const Op* op);
 std::size_t count_ops(const Block* block);

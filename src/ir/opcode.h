@@ -77,6 +77,7 @@ enum class Effect : std::uint8_t {
     X(Assert, "assert", 1, Writes) \
     X(CheckIndex, "check_index", 2, Writes) /* throws std::out_of_range */ \
     X(CheckShadow, "check_shadow", 1, Writes) /* throws if the vector's shadow is shorter than it */ \
+    X(StoreTangent, "store_tangent", 2, Writes) /* forward mode makes it a store of the tangent */ \
     X(Unsupported, "unsupported", 0, Writes) /* refused unless simplification proves it unreachable */ \
     X(AddTo, "add_to", 2, Writes) \
     X(Reserve, "reserve", 1, Creates) /* arena memory, which lives until the enclosing rewind */ \
@@ -146,7 +147,7 @@ inline bool is_comparison(Opcode code) { return code >= Opcode::Lt && code <= Op
     X(erf, 1) X(erfc, 1) X(lgamma, 1) X(tgamma, 1) X(fabs, 1) X(floor, 1) X(ceil, 1) \
     X(trunc, 1) X(round, 1) X(rint, 1) X(nearbyint, 1) X(logb, 1) X(pow, 2) X(atan2, 2) \
     X(hypot, 2) X(fmin, 2) X(fmax, 2) X(fdim, 2) X(fmod, 2) X(remainder, 2) X(copysign, 2) \
-    X(nextafter, 2) X(fma, 3) X(digamma, 1) X(sign, 1) X(shift, 2)
+    X(nextafter, 2) X(fma, 3) X(digamma, 1) X(polygamma, 2) X(sign, 1) X(shift, 2)
 // clang-format on
 
 enum class MathFunction : std::uint8_t {

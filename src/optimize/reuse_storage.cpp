@@ -47,8 +47,7 @@ std::map<int, LiveRange> find_live_ranges(const Module& module) {
         });
     walk(module, [&](const Op* op) {
         const bool keeps_address = op->is(Opcode::Push) || op->is(Opcode::Runtime) || op->is(Opcode::Foreign) ||
-                                   op->is(Opcode::CellToRead) || op->is(Opcode::CellToWrite) ||
-                                   op->is(Opcode::OpenSums) || op->is(Opcode::AddNearby);
+                                   is_cell(op) || op->is(Opcode::OpenSums) || op->is(Opcode::AddNearby);
         for (std::size_t i = op->is(Opcode::Store) ? 1 : 0;
              i < op->operands.size() && (keeps_address || op->is(Opcode::Store)); ++i)
             for_each_range(op->operands[i], [](LiveRange& range) { range.escapes = true; });

@@ -112,8 +112,12 @@ private:
 
     void visit_pure(const Builder& builder, Op* op) {
         if (Value* folded = fold(builder, *op, op->result()->type)) return supersede(op->results, Values{folded});
+        Values operands = op->operands;
+        // Compilers warn of a comparison of `a * b` with `b * a`.
+        if ((op->is(Opcode::Add) || op->is(Opcode::Mul)) && op->result()->type->is_int())
+            std::ranges::sort(operands, ById());
         const auto [entry, is_new] = available_.emplace(
-            Key{op->code, op->operands, op->result()->type, op->field, op->math, op->text}, op->result());
+            Key{op->code, operands, op->result()->type, op->field, op->math, op->text}, op->result());
         if (!is_new) return supersede(op->results, Values{entry->second});
         scope_.push_back(entry);
         builder.append(op);

@@ -52,6 +52,11 @@ ADJOIN_INLINE Lanes<T, N> sign(Lanes<T, N> x) {
 }
 
 template <class T, int N>
+inline Lanes<T, N> polygamma(Lanes<T, N> order, Lanes<T, N> x) {
+    return Lanes<T, N>::generate([&](int lane) { return adjoin::polygamma(static_cast<int>(order[lane]), x[lane]); });
+}
+
+template <class T, int N>
 inline Lanes<T, N> digamma(Lanes<T, N> x) {
     return Lanes<T, N>::generate([&](int lane) { return adjoin::digamma(x[lane]); });
 }

@@ -1,5 +1,5 @@
 // Matrices of small fixed sizes become scalars, so loops over them get lanes.
-// adjoin: -f springs --wrt points --fallback=none
+// adjoin: -f springs --wrt points --fallback=none --lanes 4
 // ir shows: at_once in_lanes
 // adjoin: -f projected --wrt pose --fallback=none
 // ir shows: at_once in_lanes
