@@ -15,6 +15,11 @@
 #define ADJOIN_END_ALLOW
 #endif
 
+// Says what a generated function was made from. Only Adjoin reads it, when it differentiates a call of that function.
+#ifndef ADJOIN_ORIGIN
+#define ADJOIN_ORIGIN(kind, wrt, function)
+#endif
+
 // Without optimisation, inlining only makes the build slow and the stack large. ADJOIN_BODY is for lambdas.
 #if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define ADJOIN_BODY __attribute__((always_inline))

@@ -39,6 +39,7 @@ void PointsTo::release_escaped() {
             Op*& site = objects_[static_cast<std::size_t>(number)].site;
             if (!site || !site->is(Opcode::VectorAllocate)) continue;
             site = nullptr;
+            objects_[static_cast<std::size_t>(number)].is_handed_out = true;
             changed_ = true;
         }
     }

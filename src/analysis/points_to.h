@@ -26,6 +26,8 @@ struct Object {
     /// It is the memory that an opaque class, or a vector filled by a foreign call, keeps for another object.
     bool is_interior = false;
     bool has_floats = false;
+    /// The function allocates it for one of the caller's vectors.
+    bool is_handed_out = false;
 
     /// Outside objects may overlap each other.
     bool is_outside() const { return site == nullptr; }

@@ -11,6 +11,7 @@
 #include "autodiff/matrix_tangents.h"
 #include "autodiff/parameters.h"
 #include "autodiff/partials.h"
+#include "autodiff/patterns.h"
 #include "autodiff/twins.h"
 #include "ir/matrix_rules.h"
 
@@ -21,8 +22,9 @@ using namespace ir;
 
 class Tangents final : public Twinner {
 public:
-    Tangents(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity)
-        : Twinner(module, points_to, activity, "dot_") {}
+    Tangents(Module& module, const analysis::PointsTo& points_to, const analysis::Activity& activity, const Goal& goal)
+        : Twinner(module, points_to, activity, goal.form == Form::Pattern ? "set_" : "dot_"),
+          traces_(goal.form == Form::Pattern) {}
 
 private:
     bool has_twin(const Value* value) const override {
@@ -86,23 +88,11 @@ private:
         if (!exists->equals(0)) builder.if_then(exists, write);
     }
 
-    /// Whether it writes a parameter that was passed by value, whose tangent is the caller's and must not change.
-    bool is_in_copy(const Op* store) const {
-        const analysis::ObjectSet& objects = points_to_.of(store->operands[0]);
-        const auto is_copy = [&](int object) { return activity_.is_copy(object); };
-        const auto is_output = [&](int object) {
-            return points_to_.object(object).is_outside() && !is_copy(object) &&
-                   activity_.has_shadow(analysis::ObjectSet{object});
-        };
-        if (std::ranges::none_of(objects, is_copy)) return false;
-        if (std::ranges::none_of(objects, is_output)) return true;
-        throw Error(ErrorCode::Unsupported,
-                    "a jvp through a pointer that may lead to an output or to a parameter passed by value is not "
-                    "supported; pass that by reference, and copy it",
-                    store->origin);
-    }
+    bool is_second_order() const { return activity_.kind() == Derivative::Hvp; }
 
     Value* tangent_of(const Builder& builder, const Op* op) const {
+        if (traces_)
+            return trace_operation(builder, op, [&](const Value* value) { return twin(value); }, is_second_order());
         const Values& in = op->operands;
         const Type* type = op->result()->type;
         if (op->is(Opcode::Cast)) return builder.cast(twin(in[0]), type);
@@ -126,8 +116,11 @@ private:
             writes_active = writes_active || (is_active && view.is_written());
             tangents.push_back(is_active ? twin(view.first()) : nullptr);
         }
+        if (writes_active && traces_) return trace_matrix(builder, op, tangents, is_second_order());
         if (writes_active) add_matrix_tangents(builder, op, tangents);
     }
+
+    bool traces_;
 };
 
 /// Lets the call that gives the tangent of an object its shape see the object, which the analyses must not.
@@ -141,7 +134,8 @@ void show_result(const Block* body) {
 
 }  // namespace
 
-void forward_mode(Module& module, Derivative kind) {
+void forward_mode(Module& module, const Goal& goal) {
+    const Derivative kind = goal.kind;
     const analysis::PointsTo points_to(module);
     const analysis::Activity activity(module, points_to, kind);
     analysis::check_foreign_calls(module, points_to, activity);
@@ -156,13 +150,13 @@ void forward_mode(Module& module, Derivative kind) {
     for (const Value* parameter : std::span(body->arguments).first(count))
         if (const auto found = given.find(parameter); found != given.end() && parameter->type->is_float())
             found->second = start.load(found->second);
-    Tangents tangents(module, points_to, activity);
+    Tangents tangents(module, points_to, activity, goal);
     tangents.run(given);
     for (Op* op : start.block->ops) op->parent = body;
     body->ops.insert(body->ops.begin(), start.block->ops.begin(), start.block->ops.end());
     weaken_references(module);
 
-    if (kind == Derivative::Hvp) {
+    if (goal.has_reverse_sweep()) {
         body->yields.insert(body->yields.begin(), tangents.twin(body->yields.front()));
         entry->result_types.push_back(entry->result_types.front());
         return;
@@ -170,12 +164,12 @@ void forward_mode(Module& module, Derivative kind) {
     if (has_result_tangent) {
         show_result(body);
         move_parameters_last(module, count - 1, count);
-    } else if (!body->yields.empty() && body->yields.front()->type->is_float()) {
+    } else if (kind == Derivative::Jvp && !body->yields.empty() && body->yields.front()->type->is_float()) {
         Value* result = body->yields.front();
         Builder(module, body, entry->origin).store(add_result_tangent(module, result->type), tangents.twin(result));
     }
-    drop_notional(module);
-    name_derivative(module, kind);
+    drop_notional(module, goal);
+    name_derivative(module, goal);
 }
 
 }  // namespace adjoin::autodiff

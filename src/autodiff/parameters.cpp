@@ -50,6 +50,28 @@ void expect_number(const Function* entry, const std::string& lacking, const std:
         entry->origin);
 }
 
+void add_matrix_parameters(Module& module, const Goal& goal) {
+    const bool is_sparse = goal.form == Form::Sparse;
+    if (is_sparse && module.entry.surroundings.is_c)
+        throw Error(ErrorCode::UnsupportedSignature, "a sparse derivative is a class, which C cannot take",
+                    module.entry.function->origin);
+    Parameter matrix;
+    matrix.adjoint_prefix = is_sparse ? "adjoin::Sparse& " : "double* ";
+    matrix.passing = is_sparse ? Passing::Reference : Passing::Pointer;
+    const Type* type = module.types.pointer(module.types.floating("double", 64));
+    if (goal.kind == Derivative::Hvp) {
+        expect_number(module.entry.function, "Hessian", "jacobian");
+        add_adjoint_parameters(module, Derivative::Grad);
+        add_parameter(module, "hessian", type, matrix);
+    } else if (is_sparse) {
+        add_parameter(module, "jacobian", type, matrix);
+    } else {
+        add_for_each(module, Derivative::Grad, [&](const Parameter& shape, const Type* /*original*/) {
+            return add_parameter(module, "jacobian_" + shape.name, type, matrix);
+        });
+    }
+}
+
 }  // namespace
 
 Value* add_parameter(Module& module, std::string name, const Type* type, const Parameter& shape) {
@@ -121,18 +143,24 @@ void move_parameters_last(Module& module, std::size_t first, std::size_t last) {
     move(module.entry.parameters);
 }
 
-void name_derivative(Module& module, Derivative kind) {
-    module.entry.function->name += "_" + std::string(analysis::name_of(kind));
+void name_derivative(Module& module, const Goal& goal) {
+    std::string& name = module.entry.function->name += "_" + goal.name();
+    std::ranges::replace(name, '-', '_');
 }
 
-void declare_derivative(Module& module, Derivative kind) {
+void declare_derivative(Module& module, const Goal& goal) {
+    const Derivative kind = goal.kind;
     const Function* entry = module.entry.function;
-    if (analysis::has_tangents(kind)) add_tangent_parameters(module, kind);
-    if (kind != Derivative::Jvp) add_adjoint_parameters(module, kind);
-    seed_object_result(module, kind);
-    if (kind != Derivative::Jvp) add_seed(module, kind);
-    if (kind == Derivative::Jvp && returns_number(entry)) add_result_tangent(module, entry->result_types.front());
-    name_derivative(module, kind);
+    if (goal.is_matrix()) {
+        add_matrix_parameters(module, goal);
+    } else {
+        if (analysis::has_tangents(kind)) add_tangent_parameters(module, kind);
+        if (kind != Derivative::Jvp) add_adjoint_parameters(module, kind);
+        seed_object_result(module, kind);
+        if (kind != Derivative::Jvp) add_seed(module, kind);
+        if (kind == Derivative::Jvp && returns_number(entry)) add_result_tangent(module, entry->result_types.front());
+    }
+    name_derivative(module, goal);
 }
 
 }  // namespace adjoin::autodiff

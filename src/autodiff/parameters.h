@@ -22,6 +22,6 @@ ir::Value* add_result_tangent(ir::Module& module, const ir::Type* result);
 /// Moves the entry's parameters from `first` up to `last` behind all others.
 void move_parameters_last(ir::Module& module, std::size_t first, std::size_t last);
 /// Gives the entry the derivative's name.
-void name_derivative(ir::Module& module, Derivative kind);
+void name_derivative(ir::Module& module, const Goal& goal);
 
 }  // namespace adjoin::autodiff

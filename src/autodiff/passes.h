@@ -13,9 +13,15 @@ struct LoopAt {
     unsigned line = 0;
 };
 
+/// A Jacobian is a form of the jvp, and a Hessian one of the hvp. A pattern is found for a sparse one.
+enum class Form : std::uint8_t { Product, Dense, Sparse, Pattern };
+
 /// One derivative, as the user asks for it.
 struct Goal {
     Derivative kind = Derivative::Grad;
+    Form form = Form::Product;
+    /// It will be differentiated in its turn, so no loop gets a plan. See Note [Nesting].
+    bool is_nested = false;
     /// Keeps every sum in its order, and every math function scalar.
     bool strict_fp = false;
     /// How many iterations run side by side; 0 leaves that to the cost model and the instruction set.
@@ -27,6 +33,13 @@ struct Goal {
     std::vector<LoopAt> fixed_points;
 
     bool allows_lanes() const { return !strict_fp && lanes != 1; }
+    bool is_matrix() const { return form == Form::Dense || form == Form::Sparse; }
+    bool has_reverse_sweep() const { return kind != Derivative::Jvp && form != Form::Pattern; }
+    /// As in --emit.
+    std::string name() const {
+        if (!is_matrix()) return std::string(analysis::name_of(kind));
+        return std::string(form == Form::Sparse ? "sparse-" : "") + (kind == Derivative::Jvp ? "jacobian" : "hessian");
+    }
 };
 
 /// Finds the loops that --fixed-point names, before anything is inlined.
@@ -47,7 +60,7 @@ bool expose_parts(ir::Module& module, Derivative kind);
 void stage_matrices(ir::Module& module, Derivative kind);
 
 /// Makes the entry its own Jacobian-vector product, or the first half of an hvp.
-void forward_mode(ir::Module& module, Derivative kind);
+void forward_mode(ir::Module& module, const Goal& goal);
 
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, const Goal& goal);
@@ -58,11 +71,13 @@ void store_partials(ir::Module& module, Derivative kind);
 /// Makes the entry its own gradient or vector-Jacobian product, or finishes an hvp.
 void reverse_mode(ir::Module& module, const Goal& goal);
 /// Gives an entry that has not been lowered the name and the parameters of its derivative.
-void declare_derivative(ir::Module& module, Derivative kind);
+void declare_derivative(ir::Module& module, const Goal& goal);
+/// Rewrites a derivative with only the operations that the front end makes. Throws ir::Error.
+void make_ordinary(ir::Module& module);
 
 /// Has a helper take a pointer in place of a reference if some call has nothing to refer to.
 void weaken_references(const ir::Module& module);
 /// Drops the operations that only say how derivatives flow.
-void drop_notional(const ir::Module& module);
+void drop_notional(const ir::Module& module, const Goal& goal);
 
 }  // namespace adjoin::autodiff

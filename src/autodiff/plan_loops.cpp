@@ -212,6 +212,7 @@ void apply(Module& module, const Choice& choice) {
 }  // namespace
 
 void plan_loops(Module& module, const Goal& goal) {
+    if (goal.is_nested) return Planner(module, goal.kind).check();
     extend_lifetimes(module, module.entry.function->body);
     Planner planner(module, goal.kind);
     planner.check();

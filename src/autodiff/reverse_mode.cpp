@@ -152,8 +152,8 @@ void reverse_mode(Module& module, const Goal& goal) {
         entry->result_types.erase(entry->result_types.begin());
     }
     weaken_references(module);
-    drop_notional(module);
-    name_derivative(module, kind);
+    drop_notional(module, goal);
+    name_derivative(module, goal);
     prune_functions(module);
 }
 

@@ -115,7 +115,7 @@ private:
             return;
         }
         Op* cell = find_cell(builder, op);
-        cell->seeded = op->is(Opcode::Store) && activity_.kind() == analysis::Derivative::Vjp;
+        cell->seeded = op->is(Opcode::Store) && activity_.kind() == analysis::Derivative::Vjp && !is_in_copy(op);
         result_.adjoints[op] = {cell->result(), false};
     }
 

@@ -89,6 +89,21 @@ Op* Twinner::find_cell(const Builder& builder, const Op* access) const {
     return cell;
 }
 
+bool Twinner::is_in_copy(const Op* store) const {
+    const analysis::ObjectSet& objects = points_to_.of(store->operands[0]);
+    const auto is_copy = [&](int object) { return activity_.is_copy(object); };
+    const auto is_output = [&](int object) {
+        return points_to_.object(object).is_outside() && !is_copy(object) &&
+               activity_.has_shadow(analysis::ObjectSet{object});
+    };
+    if (std::ranges::none_of(objects, is_copy)) return false;
+    if (std::ranges::none_of(objects, is_output)) return true;
+    throw Error(ErrorCode::Unsupported,
+                "writing through a pointer that may lead to an output or to a parameter passed by value is not "
+                "supported; pass that by reference, and copy it",
+                store->origin);
+}
+
 void Twinner::check_shadow(const Builder& builder, Value* vector) const {
     if (!activity_.has_shadow(vector) || activity_.may_lack_shadow(vector)) return;
     if (!vector->type->element->is(TypeKind::Vector)) {

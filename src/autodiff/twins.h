@@ -41,6 +41,9 @@ protected:
     void follow_pointers(ir::Builder& builder, const ir::Op* op);
     /// The cell for a load or a store. See Note [Adjoints by address].
     ir::Op* find_cell(const ir::Builder& builder, const ir::Op* access) const;
+    /// Whether a store is to a parameter that was passed by value. What is written there is not the caller's business,
+    /// though the shadow is the caller's. Throws ir::Error if that is not known.
+    bool is_in_copy(const ir::Op* store) const;
     void set_twin(const ir::Value* value, ir::Value* added);
 
     ir::Module& module_;

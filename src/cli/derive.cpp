@@ -1,8 +1,11 @@
 #include "cli/derive.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "analysis/kernels.h"
+#include "cli/drivers.h"
 #include "cli/installation.h"
 #include "cli/pipeline.h"
 #include "emit/overload.h"
@@ -80,7 +83,7 @@ void put_on_tape(const front::Source& source, const Options& options, std::vecto
         if (entries[i]) continue;
         entries[i] = std::make_unique<ir::Module>();
         source.describe(*entries[i]);
-        autodiff::declare_derivative(*entries[i], options.goals[i].kind);
+        autodiff::declare_derivative(*entries[i], options.goals[i]);
         if (analysis::has_tangents(options.goals[i].kind))
             throw Error(ErrorCode::Unsupported, "the tape has no jvp or hvp", entries[i]->entry.function->origin);
         job.signatures.push_back({&entries[i]->entry, options.goals[i].kind == autodiff::Derivative::Vjp});
@@ -112,10 +115,6 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
         throw Error(ErrorCode::UnsupportedSignature, "--emit real takes no output whose inner vectors are resized",
                     simplified->entry.function->origin);
     Lengths lengths = options.sizes;
-    for (const auto& [name, text] : lengths)
-        if (const auto found = std::ranges::find(simplified->entry.parameters, name, &ir::Parameter::name);
-            found == simplified->entry.parameters.end() || found->passing != ir::Passing::Pointer)
-            throw Error(ErrorCode::UnknownParameter, "--size: '" + name + "' is not a pointer parameter");
     lengths.merge(analysis::find_lengths(*simplified).value_or(Lengths()));
     auto module = compile(source, goal);
     const std::string name = simplified->entry.function->name;
@@ -129,6 +128,24 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
     derivatives.modules.push_back(std::move(module));
 }
 
+std::vector<std::string> origin_of(const front::Source& source, const Options& options, const autodiff::Goal& goal) {
+    return {goal.name() + (goal.fixed_points.empty() ? "" : " --fixed-point") + (goal.no_alias ? " --no-alias" : ""),
+            llvm::join(options.request.wrt, ","), source.identity()};
+}
+
+/// Each name of --size must be that of a pointer.
+void check_sizes(const front::Source& source, const Options& options) {
+    if (options.sizes.empty()) return;
+    ir::Module module;
+    source.describe(module);
+    std::vector<ir::Parameter> named = module.entry.parameters;
+    for (const ir::Part& part : module.entry.parts) named.push_back(part.shape);
+    for (const auto& [name, text] : options.sizes)
+        if (const auto found = std::ranges::find(named, name, &ir::Parameter::name);
+            found == named.end() || found->passing != ir::Passing::Pointer)
+            throw Error(ErrorCode::UnknownParameter, "--size: '" + name + "' is not a pointer parameter");
+}
+
 }  // namespace
 
 Error with_refusal(const std::optional<Error>& refusal, const Error& tape_error) {
@@ -139,11 +156,14 @@ Error with_refusal(const std::optional<Error>& refusal, const Error& tape_error)
 }
 
 Derivatives derive(const front::Source& source, const Options& options) {
+    check_sizes(source, options);
     Derivatives derivatives;
     std::vector<std::unique_ptr<ir::Module>> entries;
     for (const autodiff::Goal& goal : options.goals) {
         try {
-            entries.push_back(options.fallback == Fallback::Always ? nullptr : compile(source, goal));
+            entries.push_back(options.fallback == Fallback::Always ? nullptr
+                              : goal.is_matrix()                   ? compile_driver(source, goal, options, derivatives)
+                                                                   : compile(source, goal));
         } catch (const Error& refusal) {
             if (options.fallback == Fallback::None || !may_fall_back(refusal, goal)) throw;
             entries.emplace_back();
@@ -156,6 +176,8 @@ Derivatives derive(const front::Source& source, const Options& options) {
         if (ir::exit_status(error.code()) != 1) throw;
         throw with_refusal(derivatives.refusal, error);
     }
+    for (std::size_t i = 0; i < entries.size(); ++i)
+        entries[i]->entry.origin = origin_of(source, options, options.goals[i]);
     if (options.overload) add_overload(source, options, derivatives);
     std::ranges::move(entries, std::back_inserter(derivatives.modules));
     return derivatives;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "cli/derive.h"
@@ -57,7 +58,8 @@ Written write(const emit::Modules& modules, const emit::Includes& inputs, const 
 void check_compiles(const front::Source& source, const Options& options, const Derivatives& derivatives,
                     const Written& written) {
     const ir::Entry& entry = derivatives.modules.back()->entry;
-    if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload) return;
+    const bool has_driver = std::ranges::any_of(options.goals, &autodiff::Goal::is_matrix);
+    if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload && !has_driver) return;
     const std::string& path = written.outputs.back().path;
     const auto error = source.check_output(written.whole, path.empty() ? "output.hpp" : path, runtime_folder());
     if (!error) return;
@@ -69,7 +71,9 @@ void check_compiles(const front::Source& source, const Options& options, const D
             {ir::ErrorCode::Unsupported, "its copy for the tape does not compile: " + quoted, entry.function->origin});
     if (!entry.surroundings.is_separate)
         throw ir::Error(ir::ErrorCode::UnsupportedSignature,
-                        "the overload for adjoin::Real does not compile: " + quoted, entry.function->origin);
+                        (has_driver ? "the derivative" : "the overload for adjoin::Real") +
+                            std::string(" does not compile: ") + quoted,
+                        entry.function->origin);
     throw ir::Error(ir::ErrorCode::SeparateSource,
                     std::string("the derivative does not compile apart from its sources: ") + error->what() +
                         "; declare what it needs in a header that C++ can include",
@@ -79,7 +83,7 @@ void check_compiles(const front::Source& source, const Options& options, const D
 }  // namespace
 
 void run_diff(const Words& words) {
-    Options options = parse_options(words, {"-o", "--source", "--depfile", "--check", "--size"});
+    Options options = parse_options(words, {"-o", "--source", "--depfile", "--check"});
     const std::string header = options.own["-o"] == "-" ? "" : options.own["-o"];
     const std::string body = options.own["--source"];
     if (!body.empty() && (header.empty() || is_same_file(header, body)))

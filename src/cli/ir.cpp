@@ -18,7 +18,10 @@ void run_ir(const Words& words) {
         throw ir::Error(ir::ErrorCode::Usage,
                         "no pass is named '" + last + "'; the passes are " + llvm::join(passes, ", "));
     const front::Source source(options.request);
-    for (const autodiff::Goal& goal : options.goals) std::cout << ir::print(*run_pipeline(source, goal, last));
+    for (autodiff::Goal goal : options.goals) {
+        goal.form = autodiff::Form::Product;
+        std::cout << ir::print(*run_pipeline(source, goal, last));
+    }
 }
 
 }  // namespace adjoin::cli

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "cli/installation.h"
 #include "cli/output.h"
 
 namespace adjoin::cli {
@@ -33,11 +34,17 @@ Words lines_of(const std::string& text) {
     return words;
 }
 
-autodiff::Derivative derivative_named(const std::string& name) {
+autodiff::Goal goal_named(const std::string& name, autodiff::Goal goal) {
     using enum autodiff::Derivative;
-    for (const autodiff::Derivative kind : {Grad, Vjp, Jvp, Hvp})
-        if (name == analysis::name_of(kind)) return kind;
-    misused("--emit takes grad, vjp, jvp, hvp and real, not '" + name + "'");
+    using autodiff::Form;
+    for (const Form form : {Form::Product, Form::Dense, Form::Sparse})
+        for (const autodiff::Derivative kind : {Jvp, Hvp, Grad, Vjp}) {
+            goal.form = form;
+            goal.kind = kind;
+            if (name == goal.name()) return goal;
+        }
+    misused("--emit takes grad, vjp, jvp, hvp, jacobian, hessian, sparse-jacobian, sparse-hessian and real, not '" +
+            name + "'");
 }
 
 std::int64_t bytes_in(const std::string& size) {
@@ -77,7 +84,10 @@ std::pair<std::string, std::string> size_in(const std::string& item) {
     if (name.trim().empty() || length.trim().empty() || !std::ranges::all_of(length, is_arithmetic) ||
         length.contains("//") || length.contains("/*"))
         misused("--size takes a name and arithmetic on other parameters, as in x=3*n, not '" + item + "'");
-    return {name.trim().str(), length.trim().str()};
+    // A field is named as its adjoint is.
+    std::string key = name.trim().str();
+    std::ranges::replace(key, '.', '_');
+    return {key, length.trim().str()};
 }
 
 autodiff::LoopAt loop_at(const std::string& place) {
@@ -101,7 +111,7 @@ Given sort_words(const Words& words, const Words& own_options) {
     };
     const Words shared = {"-f",           "-p",       "--wrt",         "--emit",
                           "--flags-file", "--memory", "--fixed-point", "--strict-fp",
-                          "--no-alias",   "--lanes",  "--fallback"};
+                          "--no-alias",   "--lanes",  "--fallback",    "--size"};
     Given given;
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
@@ -144,6 +154,9 @@ Options parse_options(const Words& words, const Words& own_options) {
     if (given.values.contains("--flags-file"))
         request.compiler_flags = lines_of(read_file(given.values["--flags-file"]));
     request.compiler_flags.insert(request.compiler_flags.end(), given.flags.begin(), given.flags.end());
+    // The source may include generated code.
+    request.compiler_flags.insert(request.compiler_flags.end(),
+                                  {"--system-header-prefix=adjoin/", "-idirafter", runtime_folder().string()});
 
     autodiff::Goal goal;
     goal.strict_fp = given.switches.contains("--strict-fp");
@@ -153,15 +166,16 @@ Options parse_options(const Words& words, const Words& own_options) {
     if (given.values.contains("--memory")) goal.memory = bytes_in(given.values["--memory"]);
     std::ranges::transform(given.lists["--fixed-point"], std::back_inserter(goal.fixed_points), loop_at);
     for (const std::string& kind : given.lists.try_emplace("--emit", Words{"grad"}).first->second) {
-        if (kind == "real" && std::ranges::count(own_options, "--size") > 0)
+        if (kind == "real" && std::ranges::count(own_options, "-o") > 0)
             options.overload.emplace(goal).kind = autodiff::Derivative::Vjp;
         else
-            options.goals.emplace_back(goal).kind = derivative_named(kind == "real" ? "vjp" : kind);
+            options.goals.push_back(goal_named(kind == "real" ? "vjp" : kind, goal));
     }
     if (!goal.fixed_points.empty() && std::ranges::any_of(options.goals, analysis::has_tangents, &autodiff::Goal::kind))
         misused("--fixed-point is for grad and vjp");
     for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
-    if (!options.sizes.empty() && !options.overload) misused("--size is for --emit real");
+    if (!options.sizes.empty() && !options.overload && std::ranges::none_of(options.goals, &autodiff::Goal::is_matrix))
+        misused("--size is for Jacobians, Hessians and --emit real");
     if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);
     if (options.fallback == Fallback::Always && !goal.fixed_points.empty())
         misused("the tape has no fixed points, so --fallback=always takes no --fixed-point");

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "analysis/support.h"
+#include "cli/nesting.h"
 #include "ir/verifier.h"
 #include "optimize/passes.h"
 
@@ -24,8 +25,13 @@ struct Pass {
     void (*run)(const Job&);
 };
 
+void run_passes(const Job& job, const std::string& first, const std::string& last);
+
 void lower(const Job& job) {
     job.source.lower(job.module, job.passed_through);
+    derive_nested(job.module, [&](const Goal& inner) {
+        run_passes({job.source, inner, job.module, job.passed_through}, "inline", "tidy");
+    });
     autodiff::seed_object_result(job.module, job.goal.kind);
     autodiff::mark_fixed_points(job.module, job.goal);
     for (ir::Parameter& parameter : job.module.entry.parameters) parameter.is_unaliased |= job.goal.no_alias;
@@ -54,28 +60,28 @@ void simplify(const Job& job) {
     // Each round analyses the whole module.
     constexpr int most_copies = 32;
     for (int round = 0; round < most_copies && optimize::share_copies(job.module); ++round) optimize::tidy(job.module);
-    if (optimize::drop_final_releases(job.module)) optimize::tidy(job.module);
+    if (!job.goal.is_nested && optimize::drop_final_releases(job.module)) optimize::tidy(job.module);
     if (optimize::isolate_winners(job.module)) optimize::tidy(job.module);
 }
 
 void forward(const Job& job) {
     if (!analysis::has_tangents(job.goal.kind)) return;
     autodiff::stage_matrices(job.module, job.goal.kind);
-    autodiff::forward_mode(job.module, job.goal.kind);
+    autodiff::forward_mode(job.module, job.goal);
     optimize::tidy(job.module);
     reuse_loads(job);
 }
 
 void plan(const Job& job) {
-    if (job.goal.kind == autodiff::Derivative::Jvp) return;
+    if (!job.goal.has_reverse_sweep()) return;
     autodiff::stage_matrices(job.module, job.goal.kind);
     autodiff::add_trial_steps(job.module, job.goal.kind);
     autodiff::plan_loops(job.module, job.goal);
-    autodiff::store_partials(job.module, job.goal.kind);
+    if (!job.goal.is_nested) autodiff::store_partials(job.module, job.goal.kind);
 }
 
 void reverse(const Job& job) {
-    if (job.goal.kind != autodiff::Derivative::Jvp) autodiff::reverse_mode(job.module, job.goal);
+    if (job.goal.has_reverse_sweep()) autodiff::reverse_mode(job.module, job.goal);
 }
 
 void tidy(const Job& job) {
@@ -98,8 +104,8 @@ constexpr std::array passes = {
     Pass{"tidy", tidy},       Pass{"lanes", lanes},         Pass{"finish", finish},
 };
 
-void run_passes(const Job& job, const std::string& last) {
-    for (const Pass& pass : passes) {
+void run_passes(const Job& job, const std::string& first, const std::string& last) {
+    for (const Pass& pass : std::span(std::ranges::find(passes, first, &Pass::name), passes.end())) {
         try {
             pass.run(job);
             ir::verify(job.module);
@@ -122,7 +128,7 @@ std::vector<std::string> pass_names() {
 bool compiles_all(const front::Source& source, const Goal& goal) {
     ir::Module module;
     try {
-        run_passes({source, goal, module, {}}, "simplify");
+        run_passes({source, goal, module, {}}, "lower", "simplify");
         return true;
     } catch (const ir::Error&) {
         return false;
@@ -142,7 +148,7 @@ std::unique_ptr<ir::Module> run_pipeline(const front::Source& source, const Goal
     for (;;) {
         auto module = std::make_unique<ir::Module>();
         try {
-            run_passes({source, goal, *module, passed_through}, last);
+            run_passes({source, goal, *module, passed_through}, "lower", last);
             return module;
         } catch (const ir::Error& error) {
             const bool may_pass =

@@ -14,9 +14,10 @@ void run_plan(const Words& words) {
     const auto entries = std::span(derivatives.modules).last(options.goals.size());
     for (std::size_t i = 0; i < entries.size(); ++i) {
         for (const ir::Warning& warning : entries[i]->warnings) std::cerr << warning.render();
-        if (entries[i]->entry.body.empty())
-            std::cout << emit::report(*run_pipeline(source, options.goals[i], "tidy"),
-                                      *run_pipeline(source, options.goals[i], "lanes"));
+        autodiff::Goal product = options.goals[i];
+        product.form = autodiff::Form::Product;
+        if (entries[i]->entry.body.empty() || entries[i]->entry.is_driver)
+            std::cout << emit::report(*run_pipeline(source, product, "tidy"), *run_pipeline(source, product, "lanes"));
         else
             std::cout << entries[i]->entry.function->name
                       << " runs on the tape, which stores every statement. ADJOIN_TAPE_PROFILE gives the bytes by "

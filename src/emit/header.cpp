@@ -7,6 +7,7 @@
 #include "emit/function.h"
 #include "emit/lines.h"
 #include "ir/matrix_rules.h"
+#include "ir/names.h"
 
 namespace adjoin::emit {
 namespace {
@@ -34,7 +35,22 @@ std::string matrix_includes(const Modules& modules) {
     return text;
 }
 
-bool uses_tape(const Module* module) { return !module->entry.body.empty() || !module->entry.overload.empty(); }
+bool is_driver(const Module* module) { return module->entry.is_driver; }
+bool uses_tape(const Module* module) {
+    return (!module->entry.body.empty() && !is_driver(module)) || !module->entry.overload.empty();
+}
+
+bool takes_sparse(const Module* module) {
+    const std::vector<Parameter>& all = module->entry.parameters;
+    return !all.empty() && all.back().is_added && all.back().declaration.starts_with("adjoin::Sparse");
+}
+
+/// See Note [Nesting].
+std::string origin_of(const Entry& entry) {
+    std::string list;
+    for (const std::string& item : entry.origin) list += (list.empty() ? "" : ", ") + string_literal(item);
+    return list.empty() ? "" : "ADJOIN_ORIGIN(" + list + ")\n";
+}
 
 std::string signature_of(const Entry& entry, bool as_c = false) {
     std::string list;
@@ -44,13 +60,15 @@ std::string signature_of(const Entry& entry, bool as_c = false) {
 }
 
 std::string write_module(const Module& module, const std::string& linkage) {
-    if (!module.entry.body.empty())
-        return "ADJOIN_BEGIN_RETYPED\n" + wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body +
-               "ADJOIN_END_RETYPED\n\n";
+    if (!module.entry.body.empty()) {
+        const std::string text =
+            origin_of(module.entry) + wrap(linkage + signature_of(module.entry), 0) + " " + module.entry.body;
+        return is_driver(&module) ? text + "\n" : "ADJOIN_BEGIN_RETYPED\n" + text + "ADJOIN_END_RETYPED\n\n";
+    }
     Declarations declarations(module);
     std::string prototypes;
     std::string helpers;
-    std::string entry;
+    std::string entry = origin_of(module.entry);
     std::set<const Function*> written;
     std::set<const Function*> called_early;
     for (const Function* function : module.functions) {
@@ -122,6 +140,7 @@ std::string write_definitions(const Modules& modules, const Includes& includes, 
     const Entry& entry = modules.front()->entry;
     const Surroundings& around = entry.surroundings;
     std::string runtime = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
+    if (std::ranges::any_of(modules, is_driver)) runtime.insert(0, "#include \"adjoin/jacobians.hpp\"\n");
     if (std::ranges::any_of(modules, uses_tape)) runtime += "#include \"adjoin/retyped.hpp\"\n";
     std::string text =
         paragraph(matrix_includes(modules)) + paragraph(around.announcements) + paragraph(around.definitions);
@@ -145,7 +164,8 @@ std::string write_definitions(const Modules& modules, const Includes& includes, 
 
 std::string prototypes(const Modules& modules, const std::string& linkage, bool as_c) {
     std::string text;
-    for (const Module* module : modules) text += wrap(linkage + signature_of(module->entry, as_c) + ";", 0) + "\n";
+    for (const Module* module : modules)
+        if (!module->entry.is_internal) text += wrap(linkage + signature_of(module->entry, as_c) + ";", 0) + "\n";
     return text;
 }
 
@@ -157,8 +177,9 @@ std::string header(const Modules& modules, const Includes& includes) {
 
 std::string declarations(const Modules& modules, const Includes& includes) {
     const Entry& entry = modules.front()->entry;
-    const std::string start =
-        notice + ("#pragma once\n\n" + write_includes(includes)) + paragraph(entry.surroundings.announcements);
+    const std::string runtime = std::ranges::any_of(modules, takes_sparse) ? "#include \"adjoin/sparse.hpp\"\n\n" : "";
+    const std::string start = notice + ("#pragma once\n\n" + runtime + write_includes(includes)) +
+                              paragraph(entry.surroundings.announcements);
     if (!entry.surroundings.is_c)
         return without_last(start + in_namespaces(entry, prototypes(modules, "", false) + "\n"));
     // A reference is passed as a pointer is.

@@ -7,6 +7,7 @@
 
 #include "front/library.h"
 #include "front/lowering.h"
+#include "ir/names.h"
 
 namespace adjoin::front {
 namespace {
@@ -225,7 +226,7 @@ void FunctionLowering::run_dispatcher(const Dispatcher& dispatcher) {
                 add_case(target, [&](FunctionLowering& there) { return there.call_target(target); });
         if (is_known->is_constant()) unsupported("a call whose target is chosen by the caller");
         // This also keeps the number in use, so that one which comes from the caller is noticed and refused.
-        builder_.emit(Opcode::Assert, {is_known})->text = quoted("the call has a target");
+        builder_.emit(Opcode::Assert, {is_known})->text = ir::string_literal("the call has a target");
     });
     if (result_) function_->body->yields = {builder_.load(result_)};
 }

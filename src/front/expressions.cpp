@@ -3,6 +3,7 @@
 
 #include "front/library.h"
 #include "front/lowering.h"
+#include "ir/names.h"
 
 namespace adjoin::front {
 namespace {
@@ -213,7 +214,8 @@ bool FunctionLowering::lower_assertion(const Expr* holds, const Stmt* otherwise)
     const FunctionDecl* callee = failure ? failure->getDirectCallee() : nullptr;
     if (!callee || !callee->getIdentifier() || callee->getName() != "__assert_fail") return false;
     const auto* text = dyn_cast<StringLiteral>(failure->getArg(0)->IgnoreParenImpCasts());
-    builder_.emit(Opcode::Assert, {truth_of(evaluate(holds))})->text = quoted(text ? text->getString() : "");
+    builder_.emit(Opcode::Assert, {truth_of(evaluate(holds))})->text =
+        ir::string_literal(text ? text->getString() : "");
     return true;
 }
 

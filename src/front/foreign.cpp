@@ -88,21 +88,6 @@ bool can_write_through(QualType type) {
 
 }  // namespace
 
-std::string quoted(StringRef text) {
-    std::string literal = "\"";
-    for (const unsigned char byte : text) {
-        // Octal escapes end after three digits, and `?` could start a trigraph.
-        if (byte == '\n')
-            literal += "\\n";
-        else if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?')
-            literal += static_cast<char>(byte);
-        else
-            literal += {'\\', static_cast<char>('0' + (byte >> 6U)), static_cast<char>('0' + (byte >> 3U & 7U)),
-                        static_cast<char>('0' + (byte & 7U))};
-    }
-    return literal + "\"";
-}
-
 bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
     if (works_on_opaque_class(callee)) return true;
     if (const std::vector<const void*>& passed = program_.linker.passed_through;

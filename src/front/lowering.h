@@ -29,8 +29,6 @@ llvm::StringRef plain_name(const clang::FunctionDecl* function);
 bool starts_labelled_part(llvm::ArrayRef<const clang::Stmt*> statements);
 /// Whether it declares a reference, or an object with a destructor, so that later statements must be nested with it.
 bool needs_its_scope(const clang::Stmt* statement);
-/// A C++ string literal that has no quote inside.
-std::string quoted(llvm::StringRef text);
 
 class FunctionLowering {
 public:

@@ -6,6 +6,9 @@
 // Functions in `primitive` are operations of the IR.
 #pragma clang system_header
 
+// See Note [Nesting].
+#define ADJOIN_ORIGIN(kind, wrt, function) __attribute__((annotate("adjoin\n" kind "\n" wrt "\n" function)))
+
 namespace std {
 template <class T> class initializer_list;
 }

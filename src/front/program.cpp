@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "front/constants.h"
+#include "front/derivations.h"
 #include "front/library.h"
 #include "front/lowering.h"
 #include "front/unit.h"
@@ -155,7 +156,10 @@ bool Program::lower_pending() {
             const Constant constant = constants[initialized_++];
             FunctionLowering(*this, constant.user, constant.initializer).run_initializer(constant.variable);
         } else {
-            FunctionLowering(*this, pending_.front(), functions_.at(pending_.front())).run();
+            if (const FunctionDecl* next = pending_.front(); is_generated(next))
+                lower_stand_in(*this, next, functions_.at(next));
+            else
+                FunctionLowering(*this, next, functions_.at(next)).run();
             pending_.pop_front();
         }
     }

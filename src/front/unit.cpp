@@ -44,8 +44,9 @@ public:
         }
         const bool is_undeclared =
             message.starts_with("use of undeclared identifier") || message.starts_with("no member named");
+        const auto is_named = [&](StringRef ending) { return message.str().contains(ending); };
         if (expects_derivatives && is_undeclared &&
-            (message.str().contains("_grad'") || message.str().contains("_vjp'")))
+            llvm::any_of(std::array{"_grad'", "_vjp'", "_jvp'", "_hvp'", "_jacobian'", "_hessian'"}, is_named))
             return excused.push_back(diagnostic.getLocation());
         const ir::Location where = locate(diagnostic.getSourceManager(), diagnostic.getLocation());
         if (StringRef(where.text).contains(probe_name))

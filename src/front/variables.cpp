@@ -4,6 +4,7 @@
 #include "front/library.h"
 
 #include "front/lowering.h"
+#include "ir/names.h"
 
 namespace adjoin::front {
 
@@ -19,7 +20,7 @@ static bool has_function_pointer(const ir::Type* type) {
 ir::Value* FunctionLowering::text_address(const StringLiteral* literal) {
     if (!literal->isOrdinary()) unsupported("a string of wide characters");
     ir::Op* global = builder_.emit(Opcode::Global, {}, module_.types.pointer(type_of(literal->getType())));
-    global->text = quoted(literal->getString());
+    global->text = ir::string_literal(literal->getString());
     global->read_only = global->is_const = true;
     return global->result();
 }

@@ -271,8 +271,20 @@ struct Entry {
     bool is_internal = false;
     /// For a derivative on the tape, C++ in place of the function's operations, and what that needs at global scope.
     std::string body, preamble;
+    /// The body is not on the tape, but calls compiled products. See Note [Sweepers].
+    bool is_driver = false;
+    /// What it was made from: the kind with the options that matter, --wrt, and the function. See Note [Nesting].
+    std::vector<std::string> origin;
     /// C++ for the function's overload for the tape's numbers, which calls this vjp.
     std::string overload;
+};
+
+/// A generated function that the source calls. See Note [Nesting].
+struct Derivation {
+    Function* stand_in;
+    /// The first item of its origin.
+    std::string request;
+    Entry entry;
 };
 
 struct Remark {
@@ -291,6 +303,7 @@ public:
     std::vector<Function*> functions;
     std::vector<Warning> warnings;
     std::vector<Remark> remarks;
+    std::vector<Derivation> derivations;
 
     Function* add_function(const std::string& name, const Origin* origin);
     Block* new_block() { return &blocks_.emplace_back(); }

@@ -65,4 +65,19 @@ std::string prefixed_name(const std::string& prefix, const Value* value) {
     return name.empty() ? name : prefix + name;
 }
 
+std::string string_literal(std::string_view text) {
+    std::string literal = "\"";
+    for (const unsigned char byte : text) {
+        // Octal escapes end after three digits, and `?` could start a trigraph.
+        if (byte == '\n')
+            literal += "\\n";
+        else if (byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\' && byte != '?')
+            literal += static_cast<char>(byte);
+        else
+            literal += {'\\', static_cast<char>('0' + (byte >> 6U)), static_cast<char>('0' + (byte >> 3U & 7U)),
+                        static_cast<char>('0' + (byte & 7U))};
+    }
+    return literal + "\"";
+}
+
 }  // namespace adjoin::ir

@@ -13,4 +13,7 @@ std::string suggest_name(const Value* value);
 /// `prefix` and the value's suggested name; empty if it has none.
 std::string prefixed_name(const std::string& prefix, const Value* value);
 
+/// A C++ string literal that has no quote inside.
+std::string string_literal(std::string_view text);
+
 }  // namespace adjoin::ir

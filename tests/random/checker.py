@@ -13,6 +13,7 @@ import sources
 from generator.program import Program
 
 SECONDS_ALLOWED = 300
+ALL_PRODUCTS = "--emit=grad,jvp,hvp"
 
 
 class HarnessError(Exception):
@@ -149,7 +150,8 @@ class Checker:
         return [Failure("adjoin-crash", message, tuple(programs))]
 
     def compile(self, programs: Sequence[Program], folder: Path) -> list[Failure]:
-        (folder / "subject.cpp").write_text(sources.SUBJECT)
+        products = sources.PRODUCTS if ALL_PRODUCTS in self.diff_flags else ""
+        (folder / "subject.cpp").write_text(sources.SUBJECT + products)
         result = execute([*self.compile_subject, "-c", "subject.cpp"], folder)
         if result.returncode != 0:
             message = "\n".join(re.findall(r"^.*error: .*", result.stderr, re.MULTILINE)[:1]) or result.stderr

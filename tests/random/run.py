@@ -16,7 +16,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from checker import Checker, Failure, HarnessError, Outcome, write_original
+from checker import ALL_PRODUCTS, Checker, Failure, HarnessError, Outcome, write_original
 from generator.program import Program, Traits, generate
 from shrink import shrink
 
@@ -36,6 +36,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--cxx", type=executable, default="c++", help="the compiler (default: c++)")
     parser.add_argument("--flags", default="", help="flags for generated code; write one alone as --flags=-O2")
     parser.add_argument("--diff-flags", default="", help="more options for adjoin diff")
+    parser.add_argument("--products", action="store_true",
+                        help="also check that the jvp agrees with the gradient, and that the hvp is right and symmetric")
     parser.add_argument("--jobs", type=int, default=1, metavar="J", help="batches checked at once (default: 1)")
     parser.add_argument("--batch", type=int, default=100, metavar="B",
                         help="programs in one file (default: 100); with 1, Adjoin's analyses are at their sharpest")
@@ -88,6 +90,7 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory(prefix="adjoin-random-") as folder:
             flags, diff_flags = shlex.split(options.flags), shlex.split(options.diff_flags)
+            diff_flags += [ALL_PRODUCTS] if options.products else []
             total = check_all(options, Checker(options.adjoin, options.cxx, flags, diff_flags, Path(folder)))
     except HarnessError as error:
         print(f"error: {error}", file=sys.stderr)

@@ -19,6 +19,15 @@ double subject({PARAMETERS}, int which,
     return f_grad({ARGUMENTS}, which, d_x, d_y, d_a);
 }}
 """
+PRODUCTS = f"""
+double subject_jvp({PARAMETERS}, int which, double* dot_x, double* dot_y, double& dot_a, double& dot_result) {{
+    return f_jvp({ARGUMENTS}, which, dot_x, dot_y, dot_a, dot_result);
+}}
+
+double subject_hvp({PARAMETERS}, int which, int y_at, int a_at, double* v, double* d, double* hv) {{
+    return f_hvp({ARGUMENTS}, which, v, v + y_at, v[a_at], d, d + y_at, d[a_at], hv, hv + y_at, hv[a_at]);
+}}
+"""
 
 
 def dispatch(seeds: Sequence[int], first: int = 0) -> str:

@@ -1,6 +1,6 @@
 // Compares Adjoin's gradient of each program in a batch with the reference, at several points.
-// The arguments are SEED:d for each program, or SEED:f if it uses float. It prints one line for each point:
-// the seed, then "ok", "tie", "unstable", "wrong ..." or "crash ...".
+// If the batch has a jvp and an hvp, it checks those too. The arguments are SEED:d for each program, or SEED:f if it
+// uses float. It prints one line for each point: the seed, then "ok", "tie", "unstable", "wrong ..." or "crash ...".
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 #include <random>
 #include <sstream>
 #include <string>
@@ -19,6 +20,11 @@ dual::Real reference(const dual::Real* x, dual::Real* y, dual::Real a, const dua
                      int m, int which);
 double subject(const double* x, double* y, double a, const double* c, const int* table, int n, int m, int which,
                double* d_x, double* d_y, double& d_a);
+[[gnu::weak]] double subject_jvp(const double* x, double* y, double a, const double* c, const int* table, int n, int m,
+                                 int which, double* dot_x, double* dot_y, double& dot_a, double& dot_result);
+/// Each of the last three is an array of the inputs' layout, in which y starts at `y_offset`.
+[[gnu::weak]] double subject_hvp(const double* x, double* y, double a, const double* c, const int* table, int n, int m,
+                                 int which, int y_offset, int a_offset, double* direction, double* d, double* hv);
 
 namespace {
 
@@ -63,6 +69,14 @@ Point make_point(unsigned long seed, int number) {
     point.m = number % 5;
     return point;
 }
+
+Inputs direction(double phase) {
+    Inputs entries{};
+    for (int i = 0; i < dual::input_count; ++i) entries[i] = std::cos(phase * (i + 1));
+    return entries;
+}
+
+double dot(const Inputs& a, const Inputs& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
 
 /// Runs the reference with every input moved by about `nudge`.
 Answer expect(const Point& point, int which, double nudge) {
@@ -116,6 +130,59 @@ std::string difference(const Answer& got, const Answer& expected, double toleran
     return text.str();
 }
 
+/// The gradient, as the jvp's slope along a direction has to agree with it.
+std::string forward_difference(const Point& point, int which, const Answer& reverse, double tolerance, double noise) {
+    Answer answer{0.0, reverse.gradient, point.inputs};
+    Inputs& inputs = answer.inputs_after;
+    Inputs tangents = direction(1.3);
+    const double wanted = dot(reverse.gradient, tangents);
+    double slope = 0;
+    answer.value = subject_jvp(inputs.data(), &inputs[point.y_offset], inputs[a_offset], point.constants.data(),
+                               point.table.data(), point.n, point.m, which, tangents.data(), &tangents[point.y_offset],
+                               tangents[a_offset], slope);
+    const double size = 1 + std::sqrt(dot(reverse.gradient, reverse.gradient));
+    if (!(std::fabs(slope - wanted) <= dual::input_count * (tolerance * size + noise)))
+        return "the jvp is " + std::to_string(slope) + ", not " + std::to_string(wanted);
+    const std::string fault = difference(answer, reverse, tolerance, noise);
+    return fault.empty() ? "" : "in the jvp, " + fault;
+}
+
+/// The Hessian times a direction, from differences of the reference's gradients.
+Inputs differenced_product(Point point, int which, const Inputs& along, double step) {
+    const Inputs start = point.inputs;
+    Inputs product{};
+    for (const double side : {step, -step}) {
+        for (int i = 0; i < dual::input_count; ++i) point.inputs[i] = start[i] + side * along[i];
+        const Inputs gradient = expect(point, which, 0.0).gradient;
+        for (int i = 0; i < dual::input_count; ++i) product[i] += gradient[i] / (2 * side);
+    }
+    return product;
+}
+
+std::string hessian_difference(const Point& point, int which, const Answer& reverse, double tolerance, double noise) {
+    std::array<Inputs, 2> directions = {direction(1.3), direction(2.9)};
+    std::array<Inputs, 2> products{};
+    for (int k = 0; k < 2; ++k) {
+        Answer answer{0.0, {}, point.inputs};
+        Inputs& inputs = answer.inputs_after;
+        answer.value = subject_hvp(inputs.data(), &inputs[point.y_offset], inputs[a_offset], point.constants.data(),
+                                   point.table.data(), point.n, point.m, which, point.y_offset, a_offset,
+                                   directions[k].data(), answer.gradient.data(), products[k].data());
+        if (const std::string fault = difference(answer, reverse, tolerance, noise); !fault.empty())
+            return "in the hvp, " + fault;
+    }
+    const double size = 1 + std::sqrt(dot(products[0], products[0]) + dot(products[1], products[1]));
+    const double slack = dual::input_count * (100 * tolerance * size + 100 * noise);
+    const double one_way = dot(directions[1], products[0]);
+    if (!(std::fabs(one_way - dot(directions[0], products[1])) <= slack)) return "the Hessian is not symmetric";
+    // Two steps that disagree have a kink between them.
+    const double coarse = dot(directions[1], differenced_product(point, which, directions[0], 2e-6));
+    const double fine = dot(directions[1], differenced_product(point, which, directions[0], 1e-6));
+    if (std::fabs(coarse - fine) <= 1e-6 * size && !(std::fabs(one_way - fine) <= 1e-4 * size + slack))
+        return "the hvp gives " + std::to_string(one_way) + ", not " + std::to_string(fine);
+    return "";
+}
+
 std::string judge(const Point& point, int which, const Precision& precision) {
     dual::watch = {precision.tie_margin};
     const Answer expected = expect(point, which, 0.0);
@@ -124,7 +191,10 @@ std::string judge(const Point& point, int which, const Precision& precision) {
     if (dual::watch.near_tie) return "tie";
     if (!difference(nearby, expected, precision.tolerance, 0.0).empty()) return "unstable";
     const double noise = precision.rounding * dual::watch.peak;
-    const std::string fault = difference(observe(point, which), expected, precision.tolerance, noise);
+    const Answer reverse = observe(point, which);
+    std::string fault = difference(reverse, expected, precision.tolerance, noise);
+    if (fault.empty() && subject_jvp) fault = forward_difference(point, which, reverse, precision.tolerance, noise);
+    if (fault.empty() && subject_hvp) fault = hessian_difference(point, which, reverse, precision.tolerance, noise);
     if (fault.empty()) return "ok";
     const std::string overlap = point.y_offset == x_size ? "" : ", y = x + " + std::to_string(point.y_offset);
     return "wrong " + fault + " (n = " + std::to_string(point.n) + ", m = " + std::to_string(point.m) + overlap + ")";

@@ -1,0 +1,25 @@
+// Writes the body of a Jacobian or a Hessian, which calls compiled products. See Note [Sweepers].
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "ir/ir.h"
+
+namespace adjoin::emit {
+
+struct Driver {
+    bool is_hessian = false;
+    /// The names of the jvp or the hvp, of the vjp, and of what finds the pattern; empty where there is none.
+    std::string forward, reverse, trace;
+    /// The parameters that the function writes through.
+    std::set<std::size_t> written;
+    /// How many elements pointers have, as C++, by name.
+    std::map<std::string, std::string> sizes;
+};
+
+/// `entry` has all its parameters. Throws ir::Error if the numbers of one cannot be listed.
+std::string write_driver(const ir::Entry& entry, const Driver& driver);
+
+}  // namespace adjoin::emit
