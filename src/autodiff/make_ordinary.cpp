@@ -71,8 +71,8 @@ private:
         Value* count = op->operands[0];
         Value* none = module_.zero(count->type);
         op->code = Opcode::Alloc;
-        op->operands = {builder.cast(builder.select(builder.binary(Opcode::Gt, count, none), count, none),
-                                     module_.types.size_type())};
+        if (count->type->is_signed) count = builder.select(builder.binary(Opcode::Gt, count, none), count, none);
+        op->operands = {builder.cast(count, module_.types.size_type())};
         builder.append(op);
         if (builder.block == module_.entry.function->body) lasting_.push_back(op->result());
     }

@@ -113,13 +113,24 @@ private:
             if (use.op->is(Opcode::Index)) use.op->result()->replacement = part(use.op->operands[1]->integer);
     }
 
+    /// A slot's vector frees its buffer as the scope ends, which one that is never deleted must not. The matrices of
+    /// Eigen's solvers are such too, but they split into plain allocations.
+    bool outlives_its_scope(const Value* address) const {
+        const Type* type = address->type->element;
+        const bool is_matrix = !type->is(TypeKind::Vector) && reaches(type, std::mem_fn(&Type::is_buffer));
+        return contains(type, TypeKind::Vector) && !is_matrix &&
+               std::ranges::none_of(uses_.of(address),
+                                    [](const Use& use) { return use.op && use.op->is(Opcode::Free); });
+    }
+
     bool split_storage(const Builder& builder, const Op* op) {
         Value* address = op->result();
         const Type* type = address->type->element;
         std::map<std::int64_t, Value*> parts;
         if (op->is(Opcode::Alloc)) {
             const Value* count = op->operands[0];
-            if (!count->is_constant() || count->integer < 1 || !is_used_by_elements(address, count->integer))
+            if (!count->is_constant() || count->integer < 1 || !is_used_by_elements(address, count->integer) ||
+                outlives_its_scope(address))
                 return false;
             split_elements(builder, address, address->name, parts);
         } else if (const auto vector = vectors_.find(address); vector != vectors_.end()) {
