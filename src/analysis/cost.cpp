@@ -26,7 +26,7 @@ public:
             if (op->is(Opcode::Store) && effects_.of(op).writes.overlaps(live_)) ++cost.saved;
             if (op->is(Opcode::Foreign) || op->is(Opcode::Matrix)) cost.work += call_cost;
             if (op->results.size() != 1 || !is_differentiable(op)) continue;
-            cost.work += op->is(Opcode::Math) ? call_cost : op->is(Opcode::Div) ? 4 : 1;
+            cost.work += op->is(Opcode::Math) ? call_cost : op->is(Opcode::Div) ? 4 : op->is(Opcode::Scale) ? 3 : 1;
             for (const Value* value : needed_by(op))
                 if (is_stored(value, block) && counted_.insert(value).second) ++cost.residuals;
         }
@@ -58,7 +58,7 @@ private:
     Values needed_by(const Op* op) const {
         if (!activity_.is_active(op->result())) return {};
         if (op->is(Opcode::Math)) return {op->operands[0]};
-        if (!op->is(Opcode::Mul) && !op->is(Opcode::Div)) return {};
+        if (!op->is(Opcode::Mul) && !op->is(Opcode::Scale) && !op->is(Opcode::Div)) return {};
         Values needed;
         if (activity_.is_active(op->operands[0])) needed.push_back(op->operands[1]);
         if (activity_.is_active(op->operands[1])) needed.push_back(op->operands[0]);

@@ -20,6 +20,7 @@ bool are_different_fields(const Value* a, const Value* b) {
 /// Whether the order of two accesses to one address could matter.
 bool may_conflict(const Op* write, const Op* other) {
     const bool reads_primal = other->is(Opcode::Load) && (!other->reverses || other->read_only);
+    if (write->reverses && other->is(Opcode::Load) && other->read_only) return false;
     if (write->is(Opcode::AddTo) && (other->is(Opcode::AddTo) || (write->reverses && reads_primal))) return false;
     return write->operands[0]->type == other->operands[0]->type &&
            !are_different_fields(write->operands[0], other->operands[0]);

@@ -162,9 +162,10 @@ public:
             const bool goes_wide = search || (is_independent(op->plan) &&
                                               (traits.has_loops ? !traits.calls_in_deepest : traits.has_calls));
             const int width = width_ != 0 ? width_ : goes_wide ? wide_lanes : 0;
+            constexpr std::size_t most_light = 100;
+            const bool is_light = !traits.has_loops && !traits.has_calls && count_ops(op->body()) <= most_light;
             block->ops.pop_back();
-            widen(builder, op,
-                  {points_to_, shapes, dependences, search, width, !traits.has_loops && !traits.has_calls});
+            widen(builder, op, {points_to_, shapes, dependences, search, width, is_light});
         }
     }
 
