@@ -78,15 +78,14 @@ private:
     }
 
     static void check(const Op* op) {
-        const auto refuse = [&](const std::string& what) {
-            throw Error(ErrorCode::Unsupported, "differentiating a derivative that " + what, op->origin);
-        };
         if (is_cell(op))
-            refuse(
-                "writes a global, or memory that may overlap another parameter, is not supported; give it --no-alias "
-                "or use `restrict`");
+            throw Error(ErrorCode::Unsupported,
+                        "it writes a global, or memory that may overlap another parameter; give it --no-alias or use "
+                        "`restrict`",
+                        op->origin);
         if (op->is(Opcode::Matrix) && op->reverses)
-            refuse("reverses an operation on whole matrices is not supported; use its jvp, or an hvp");
+            throw Error(ErrorCode::Unsupported, "it reverses an operation on whole matrices; use its jvp, or an hvp",
+                        op->origin);
     }
 
     void rewrite(Block* block) {

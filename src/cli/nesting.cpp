@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/calls.h"
 #include "ir/builder.h"
 #include "ir/clone.h"
 
@@ -11,11 +12,7 @@ namespace {
 
 using namespace ir;
 
-[[noreturn]] void refuse(const Derivation& derivation, const std::string& reason) {
-    throw Error(ErrorCode::Unsupported,
-                "differentiating a call of '" + derivation.stand_in->name + "' is not supported: " + reason,
-                derivation.stand_in->origin);
-}
+[[noreturn]] void refuse(const std::string& reason) { throw Error(ErrorCode::Unsupported, reason); }
 
 autodiff::Goal goal_of(const Derivation& derivation) {
     using enum autodiff::Derivative;
@@ -27,7 +24,7 @@ autodiff::Goal goal_of(const Derivation& derivation) {
         if (derivation.request == std::string(analysis::name_of(kind)) + (goal.no_alias ? " --no-alias" : ""))
             return goal;
     }
-    refuse(derivation, "only a grad, vjp, jvp or hvp without fixed points can be nested");
+    refuse("only a grad, vjp, jvp or hvp without fixed points can be nested");
 }
 
 /// The rest of the program may call the same functions, and needs them as they are.
@@ -49,7 +46,7 @@ void derive_one(Module& module, const Derivation& derivation,
     Function* stand_in = derivation.stand_in;
     if (stand_in->result_types != derivation.entry.function->result_types ||
         derivation.entry.function->body->arguments.size() != derivation.entry.parameters.size())
-        refuse(derivation, "it may throw into a handler or past a destructor");
+        refuse("it may throw into a handler or past a destructor");
 
     const Entry outer = std::exchange(module.entry, derivation.entry);
     module.entry.surroundings = outer.surroundings;
@@ -60,7 +57,7 @@ void derive_one(Module& module, const Derivation& derivation,
     Function* derived = std::exchange(module.entry, outer).function;
 
     if (!std::ranges::equal(derived->body->arguments, stand_in->body->arguments, {}, &Value::type, &Value::type))
-        refuse(derivation, "its parameters do not fit its origin; generate it again");
+        refuse("its parameters do not fit its origin; generate it again");
     stand_in->body->ops.clear();
     Op* call = Builder(module, stand_in->body, stand_in->origin)
                    .emit(Opcode::Call, stand_in->body->arguments,
@@ -73,11 +70,26 @@ void derive_one(Module& module, const Derivation& derivation,
 }  // namespace
 
 void derive_nested(Module& module, const std::function<void(const autodiff::Goal&)>& derive) {
+    if (module.derivations.empty()) return;
+    // A refusal names the call, and that can then be passed through.
+    std::map<const Function*, const Origin*> calls;
+    analysis::walk_calls(module, [&](const Op* op, const Origin* origin) {
+        if (op->callee) calls.try_emplace(op->callee, module.inlined_at(op->callee->origin, origin));
+    });
     // Callees come first, so the innermost level does.
-    for (const Function* function : std::vector(module.functions))
-        if (const auto found = std::ranges::find(module.derivations, function, &Derivation::stand_in);
-            found != module.derivations.end())
+    for (const Function* function : std::vector(module.functions)) {
+        const auto found = std::ranges::find(module.derivations, function, &Derivation::stand_in);
+        if (found == module.derivations.end()) continue;
+        try {
             derive_one(module, *found, derive);
+        } catch (const Error& cause) {
+            Error error(ErrorCode::Unsupported,
+                        "differentiating a call of '" + function->name + "' is not supported: " + cause.what(),
+                        calls.contains(function) ? calls.at(function) : function->origin);
+            if (!cause.where().file.empty()) error.note(cause.where(), "that is because of this");
+            throw Error(error);
+        }
+    }
 }
 
 }  // namespace adjoin::cli

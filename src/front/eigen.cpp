@@ -58,8 +58,10 @@ std::string eigen_model_of(const CXXRecordDecl* record) {
 
 std::string eigen_model_name(const FunctionDecl* function) {
     const auto* method = dyn_cast<CXXMethodDecl>(function);
-    if (!function->getIdentifier())
-        return !method && function->getOverloadedOperator() == OO_LessLess ? "eigen_print" : "";
+    if (!method && function->getOverloadedOperator() == OO_LessLess) return "eigen_print";
+    if (method && function->getOverloadedOperator() == OO_Equal)
+        return "eigen_" + method->getParent()->getName().str() + "_become";
+    if (!function->getIdentifier()) return "";
     return "eigen_" + (method ? method->getParent()->getName().str() + "_" : "") + function->getName().str();
 }
 

@@ -393,6 +393,16 @@ ADJOIN_SVD(JacobiSVD)
 ADJOIN_SVD(BDCSVD)
 #undef ADJOIN_SVD
 
+// At the angle zero, the angle times the axis has a derivative that neither factor can carry. Eigen's constants would
+// make it zero, so here it is infinite.
+template <class A, class Q> auto eigen_AngleAxis_become(A& a, const Q& q) -> decltype(q.vec(), a) {
+    const auto norm = q.vec().norm(), sine = norm > 1e-7 ? norm : primitive::math("hypot", primitive::math("hypot", q.x(), q.y()), q.z());
+    a.angle() = sine != 0 ? 2 * primitive::math("atan2", sine, primitive::math("fabs", q.w()))
+                          : primitive::math("cbrt", q.x()) + primitive::math("cbrt", q.y()) + primitive::math("cbrt", q.z());
+    for (Index i = 0; i < 3; ++i) a.axis().coeffRef(i) = sine != 0 ? q.coeffs().coeff(i) / (q.w() < 0 ? -sine : sine) : i == 0;
+    return a;
+}
+
 // Eigen finds the nearest rotation by the SVD, whose vectors have no derivative where the map is nearly a rotation
 // already. Newton's iteration has one. A map that reflects, or is flat, is left to the SVD.
 template <class L> L nearest_rotation(const L& map) {

@@ -63,7 +63,7 @@ class Nesting(CommandTest):
         calls = "double d = 0, h = 0; std::cout << f_hessian(2, d, &h) << ' '; std::cout << d << ' ' << h;"
         self.assertEqual(self.numbers(["d_f.hpp"], calls), [36, 48, 42])
 
-    def test_what_cannot_be_nested_is_refused(self):
+    def test_what_cannot_be_nested_is_refused_unless_it_is_constant(self):
         inner = {"only a grad": ("inline double g(double x) { return x * x; }\n", "jacobian", "g_jacobian(x, &d)"),
                  "writes a global": ("inline double last;\ninline double g(double x) { last = x * x; return last; }\n",
                                      "grad", "g_grad(x, d)")}
@@ -74,3 +74,7 @@ class Nesting(CommandTest):
                 done = self.adjoin("diff", "f.hpp", "-f", "f", "--wrt", "x")
                 self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
                 self.assertIn(reason, done.stderr)
+                self.write("f.hpp", f'#include "d_g.hpp"\n'
+                                    f"double f(double y) {{ double x = 3, d = 0; {call}; return d * y; }}\n")
+                self.succeed("diff", "f.hpp", "-f", "f", "--wrt", "y", "-o", "d_f.hpp")
+                self.assertEqual(self.numbers(["d_f.hpp"], "double d = 0; f_grad(1, d); std::cout << d;"), [6])

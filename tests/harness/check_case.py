@@ -1,6 +1,6 @@
 """Checks one case: a header with `double f(const double* x)`, and pairs of `// at:` and `// gradient:` lines.
 
-It is checked as Adjoin takes it by default, and once more on the tape alone.
+It is checked as Adjoin takes it by default, with its jvp and hvp unless it uses Eigen, and once more on the tape alone.
 """
 import math
 import re
@@ -14,8 +14,13 @@ from tools import ADJOIN, DIFF_FLAGS, ROOT, build, output_of, run
 MAIN = """#include <{case}>
 #include "derivative.hpp"
 #include "case_driver.hpp"
-int main(int argc, char** argv) {{ test::print_case(argc, argv, f, f_grad); }}
+int main(int argc, char** argv) {{
+    const auto point = test::point_of(argc, argv);
+    test::print_case(point, f, f_grad);
+    {products}
+}}
 """
+PRODUCTS = "test::print_products(point, f_grad, f_jvp, f_hvp);"
 
 
 def is_listed_as_taped(case):
@@ -35,7 +40,8 @@ def check_answers(case, program):
         sys.exit(f"{case} has no '// at:' line followed by '// gradient:'")
     for point, answer in answers:
         lines = output_of(program, *point.split()).splitlines()
-        (original, *values), once, twice = ([float(word) for word in line.split()] for line in lines[-3:])
+        rows = [[float(word) for word in line.split()[1:]] for line in lines if line.startswith("@ ")]
+        (original, *values), once, twice, *products = rows
         gradient = [float(word) for word in answer.split()]
         if not agree(values, [original] * 2, 1e-9):
             sys.exit(f"at {point}: the values are {values}, but f gives {original}")
@@ -43,20 +49,26 @@ def check_answers(case, program):
             sys.exit(f"at {point}: got {once}, want {gradient}")
         if not agree(twice, [2 * entry for entry in gradient], 1e-5):
             sys.exit(f"at {point}: two calls add up to {twice}, want twice {gradient}")
+        if products and not agree(products[0], gradient, 1e-5):
+            sys.exit(f"at {point}: the jvp gives {products[0]}, want {gradient}")
+        # The reported cases have kinks and singular points, where differences of the gradient say nothing.
+        if products and case.parent.name == "programs" and not agree(products[1], products[2], 1e-3):
+            sys.exit(f"at {point}: the hvp gives {products[1]}, want {products[2]}")
 
 
-def check(case, folder, is_taped, *options):
+def check(case, folder, is_taped, *options, products=""):
+    options += ("--emit", "grad,jvp,hvp") if products else ()
     made = run(ADJOIN, "diff", case, "-f", "f", "--wrt", "x", "-o", folder / "derivative.hpp", *DIFF_FLAGS, *options,
                "--", "-std=c++17")
     if made.returncode != 0:
         sys.exit(made.stderr + f"exit status {made.returncode}")
     if bool(re.search(r":\d+:\d+: warning: .+ \[taped\]\n", made.stderr)) != is_taped:
         sys.exit(made.stderr + "this does not agree with tests/cases/taped.txt")
-    check_answers(case, build(MAIN.format(case=case.name), folder, "-isystem", case.parent))
+    check_answers(case, build(MAIN.format(case=case.name, products=products), folder, "-isystem", case.parent))
 
 
 def main(case, folder):
-    check(case, folder, is_listed_as_taped(case))
+    check(case, folder, is_listed_as_taped(case), products="" if "<Eigen/" in case.read_text() else PRODUCTS)
     check(case, folder, True, "--fallback=always")
 
 

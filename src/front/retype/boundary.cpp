@@ -1,6 +1,7 @@
 // Finds what the caller hands to retyped code, through parameters and globals.
 #include <clang/AST/RecursiveASTVisitor.h>
 
+#include "front/derivations.h"
 #include "front/library.h"
 #include "front/retype/copy.h"
 #include "front/retype/eigen.h"
@@ -172,7 +173,12 @@ private:
 
 void update_needed(Copy& copy) {
     copy.needed = copy.twins.needed();
-    for (const Decl* declaration : copy.needed) copy.needed_patterns.insert(pattern_of(declaration));
+    for (const Decl* declaration : copy.needed) {
+        copy.needed_patterns.insert(pattern_of(declaration));
+        if (const auto* function = dyn_cast<FunctionDecl>(declaration); function && is_generated(function))
+            throw ir::Error(ir::ErrorCode::Unsupported, "the tape does not take a call of generated code",
+                            locate(copy.context.getSourceManager(), function->getLocation()));
+    }
 }
 
 void choose_pointees(Copy& copy, const std::vector<QualType>& targets) {

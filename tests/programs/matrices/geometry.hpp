@@ -1,5 +1,6 @@
 // Rotations and transforms, which become scalars.
 // adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f logarithm --wrt a --fallback=none
 #pragma once
 #include <Eigen/Geometry>
 #include <cmath>
@@ -64,6 +65,12 @@ inline double nearest_rotation(const double* x) {
     return weigh(turn.rotation()) + weigh(mirror.rotation());
 }
 
+inline double logarithm(double a, bool is_squared) {
+    const AngleAxisd turn(Quaterniond(1, a, 0, 0));
+    const double twist = turn.angle() * turn.axis().x();
+    return is_squared ? twist * twist : twist;
+}
+
 inline double pick(const double* x, int which) {
     switch (which) {
         case 0: return quaternions(x);
@@ -80,6 +87,9 @@ inline double pick(const double* x, int which) {
 
 int main() {
     test::expect_differences(pick, pick_grad, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect("no silent zero at the identity", !std::isfinite(test::at(logarithm_grad, 0, false)[1]));
+    test::expect_all("its square", test::at(logarithm_grad, 0, true), {0, 0});
+    test::expect_all("beside it", test::at(logarithm_grad, -1e-9, false), {-2e-9, 2});
     return test::verdict();
 }
 #endif

@@ -33,8 +33,10 @@ Eigen::AngleAxis<Scalar> angle_and_axis(const Quaternion& rotation) {
         return *this = adjoin::active::in_eigen::angle_and_axis<Number>(q);                                  \
     }
 
+// NOLINTBEGIN(misc-unconventional-assign-operator): they return what another assignment does.
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::Real)
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::RealReused)
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::RealPrimal)
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::RealPrimalReused)
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::Forward)
+// NOLINTEND(misc-unconventional-assign-operator)
