@@ -56,38 +56,52 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
     }
 }
 
-ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, const Derivatives& derivatives,
-                          const autodiff::Goal& goal) {
-    const std::string cost =
-        " runs on the tape, which takes 2 to 50 times as long as the function and stores about 30 bytes a statement";
+ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, bool on_graph,
+                          const Derivatives& derivatives, const autodiff::Goal& goal) {
+    const std::string cost = on_graph ? " runs on the tape, which takes 10 to 200 times as long as the function and "
+                                        "stores about 50 bytes an operation"
+                                      : " runs on the tape, which takes 2 to 50 times as long as the function and "
+                                        "stores about 30 bytes a statement";
     const std::string name = "'" + module.entry.function->name + "'";
     const ir::Location& own = *module.entry.function->origin->location;
     ir::Warning warning = refusal ? refusal->as(ErrorCode::Taped, name + cost + ", because " + refusal->what())
                                   : ir::Warning(ErrorCode::Taped, name + cost + ", as --fallback=always asks", own);
     for (const auto& kernel : derivatives.modules)
-        if (kernel->entry.is_internal)
+        if (kernel->entry.is_internal && !on_graph)
             warning.note(*kernel->entry.function->origin->location,
                          "this function is compiled, and each call is one entry");
     if (goal.memory) warning.note(own, "--memory does not limit the tape");
     return warning;
 }
 
-void put_on_tape(const front::Source& source, const Options& options, std::vector<std::unique_ptr<ir::Module>>& entries,
-                 Derivatives& derivatives) {
+front::retype::Kind taped_kind(autodiff::Derivative kind) {
+    using front::retype::Kind;
+    switch (kind) {
+        case autodiff::Derivative::Grad: return Kind::Grad;
+        case autodiff::Derivative::Vjp: return Kind::Vjp;
+        case autodiff::Derivative::Jvp: return Kind::Jvp;
+        case autodiff::Derivative::Hvp: break;
+    }
+    return Kind::Hvp;
+}
+
+/// Fills the empty entries that need a graph, or those that do not, from one copy of the code.
+void put_on_tape(const front::Source& source, const Options& options, bool on_graph,
+                 std::vector<std::unique_ptr<ir::Module>>& entries, Derivatives& derivatives) {
     front::retype::Job job = {options.request, {}, runtime_folder(), nullptr, nullptr};
     std::vector<ir::Module*> taped;
     for (std::size_t i = 0; i < entries.size(); ++i) {
-        if (entries[i]) continue;
+        const front::retype::Kind kind = taped_kind(options.goals[i].kind);
+        if (entries[i] || needs_graph(kind) != on_graph) continue;
         entries[i] = std::make_unique<ir::Module>();
         source.describe(*entries[i]);
         autodiff::declare_derivative(*entries[i], options.goals[i].kind);
-        if (analysis::has_tangents(options.goals[i].kind))
-            throw Error(ErrorCode::Unsupported, "the tape has no jvp or hvp", entries[i]->entry.function->origin);
-        job.signatures.push_back({&entries[i]->entry, options.goals[i].kind == autodiff::Derivative::Vjp});
+        job.signatures.push_back({&entries[i]->entry, kind});
         taped.push_back(entries[i].get());
     }
+    if (taped.empty()) return;
     const autodiff::Goal& goal = options.goals.front();
-    if (options.fallback != Fallback::Always && !taped.front()->entry.surroundings.is_separate)
+    if (!on_graph && options.fallback != Fallback::Always && !taped.front()->entry.surroundings.is_separate)
         job.compile = [&](const front::retype::Kernel& kernel) {
             return compile_kernel(source, goal, kernel, derivatives);
         };
@@ -95,7 +109,7 @@ void put_on_tape(const front::Source& source, const Options& options, std::vecto
     const front::retype::Result result = front::retype::retype(job, source.identity());
     taped.front()->entry.preamble = result.twins;
     for (std::size_t i = 0; i < taped.size(); ++i) taped[i]->entry.body = result.bodies[i];
-    taped.front()->warnings.push_back(describe_cost(derivatives.refusal, *taped.front(), derivatives, goal));
+    taped.front()->warnings.push_back(describe_cost(derivatives.refusal, *taped.front(), on_graph, derivatives, goal));
     derivatives.is_taped = true;
 }
 
@@ -151,7 +165,7 @@ Derivatives derive(const front::Source& source, const Options& options) {
         }
     }
     try {
-        if (std::ranges::any_of(entries, std::logical_not())) put_on_tape(source, options, entries, derivatives);
+        for (const bool on_graph : {false, true}) put_on_tape(source, options, on_graph, entries, derivatives);
     } catch (const Error& error) {
         if (ir::exit_status(error.code()) != 1) throw;
         throw with_refusal(derivatives.refusal, error);

@@ -13,7 +13,6 @@
 #include <utility>
 #include <vector>
 
-#include "../runtime.hpp"
 #include "claims.hpp"
 #include "inputs.hpp"
 
@@ -21,27 +20,50 @@ namespace adjoin::retyped {
 
 /// What the signature and the globals allow, which decides how much is spent on overlap.
 enum class Access : std::uint8_t { Reads, Writes, WritesWithRegions };
-enum class Role : std::uint8_t { Input, Output };
 
-class Call {
+/// A region, and the added parameters that go with it.
+struct Marked : Region {
+    struct Mark {
+        void* first = nullptr;
+        Role role = Role::Input;
+    };
+
+    using Region::Region;
+    std::array<Mark, most_channels> marks;
+
+    void mark(const void* first, Role role) {
+        if (Mark& own = marks[channel_of(role)]; !own.first) own = {const_cast<void*>(first), role};
+    }
+};
+
+template <class Recording, class T, class Original>
+class Elements;
+
+/// Note [Recordings]
+/// A call lines numbers up with those of the added parameters, all of which it calls adjoints. What they mean is left
+/// to its recording, which is told of each input (`add`, `attach`) and output (`seed`, `add_output`), and has the
+/// derivative worked out by `finish`.
+template <class Recording>
+class BasicCall {
+    template <class T>
+    using Variable = Active<typename Recording::Tape, T>;
+
 public:
-    explicit Call(Access access) : access_(access), outer_(std::exchange(current_, this)) {}
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-    // NOLINTNEXTLINE(bugprone-exception-escape): the position is the tape's own.
-    ~Call() {
+    template <class... Settings>
+    explicit BasicCall(Access access, Settings... settings)
+        : access_(access), recording_(settings...), outer_(std::exchange(current_, this)) {}
+    BasicCall(const BasicCall&) = delete;
+    BasicCall& operator=(const BasicCall&) = delete;
+    ~BasicCall() {
         // Twins may record as they are destroyed.
         copies_.clear();
         roots_.clear();
         regions_.clear();
-        Tape::current().reset(start_);
-        release_retyped_tape = [] {
-            if (!current_) Tape::current().release();
-        };
         current_ = outer_;
     }
 
-    static Call& current() { return *current_; }
+    static BasicCall& current() { return *current_; }
+    Recording& recording() { return recording_; }
 
     /// A twin that is a copy.
     template <class T, class Original>
@@ -103,7 +125,7 @@ public:
     /// Makes the numbers of a twin inputs.
     template <class T, class Adjoint>
     void mark(T& twin, Adjoint& adjoint, Role role = Role::Input) {
-        Marker marker = {{}, *this, role == Role::Output};
+        Marker marker = {{}, *this, role};
         walk(twin, adjoint, marker);
     }
     /// The same for an object, which if it is an output takes its weights from the adjoint at the end.
@@ -113,14 +135,14 @@ public:
         with_class<T>(adjoint, [&](auto* kind, auto& whole) {
             auto& own = static_cast<std::remove_pointer_t<decltype(kind)>&>(as_mutable(twin));
             mark(own, whole, role);
-            if (role == Role::Output) seeders_.emplace_back([&own, &whole] { consume(own, whole); });
+            if (role == Role::Output) seeders_.emplace_back([this, &own, &whole] { consume(own, whole); });
         });
     }
     /// For a view that is passed by value.
     template <class T, class Adjoint>
     void mark_view(T view, Adjoint adjoint, Role role = Role::Input) {
         mark(view, adjoint, role);
-        if (role == Role::Output) seeders_.emplace_back([view, adjoint]() mutable { consume(view, adjoint); });
+        if (role == Role::Output) seeders_.emplace_back([this, view, adjoint]() mutable { consume(view, adjoint); });
     }
 
     /// Runs the retyped function, and writes what it changed to the caller's memory, also if it throws.
@@ -139,10 +161,15 @@ public:
     }
 
     template <class T, class Weight>
-    static void seed(T& result, const Weight& weight) {
-        for_each_number(result, weight, [](auto& number, auto value) {
-            if (recorded_id(number) != 0) Tape::current().seed(number, static_cast<double>(value));
-        });
+    void seed(T& result, const Weight& weight) {
+        for_each_number(result, weight,
+                        [this](auto& number, auto value) { recording_.seed(number, static_cast<double>(value)); });
+    }
+    /// Makes the numbers of a twin outputs.
+    template <class T, class Adjoint>
+    void consume(T& twin, Adjoint& adjoint) {
+        for_each_number(twin, adjoint,
+                        [this](auto& number, auto& weight) { recording_.add_output(number, as_mutable(weight)); });
     }
 
     /// For a function that calls code without a body, which must have left the twinned memory alone.
@@ -155,9 +182,7 @@ public:
         if (is_checking_) store();
         is_checking_ = false;
         for (const auto& seeder : seeders_) seeder();
-        Tape& tape = Tape::current();
-        tape.reverse(tape.position(), start_);
-        inputs_.deliver();
+        recording_.finish();
     }
 
     /// `original` is any object of the type, so that no constructor of the user's has to run.
@@ -202,8 +227,8 @@ public:
     }
 
 private:
-    template <class T, class Original>
-    class Elements;
+    template <class, class, class>
+    friend class Elements;
 
     /// A number's cell.
     struct Cell {
@@ -218,28 +243,33 @@ private:
     };
 
     struct Marker : Visitor {
-        Call& call;
-        bool is_output;
+        BasicCall& call;
+        Role role;
+
+        /// Nothing is written through a pointer to const.
+        template <class Target>
+        Role role_of() const {
+            return role == Role::Output && std::is_const_v<Target> ? Role::Input : role;
+        }
 
         template <class T, class Adjoint>
-        void number(Number<T>& twin, Adjoint& adjoint) {
+        void number(Variable<T>& twin, Adjoint& adjoint) {
             const T* anywhere = nullptr;
-            if (twin.is_active()) return call.inputs_.attach(twin, anywhere, &as_mutable(adjoint), is_output);
-            call.inputs_.add(twin, anywhere, &as_mutable(adjoint), is_output);
+            if (twin.is_active()) return call.recording_.attach(twin, anywhere, &as_mutable(adjoint), role);
+            call.recording_.add(twin, anywhere, &as_mutable(adjoint), role);
         }
         template <class T, class Adjoint>
         void link(Pointer<T>& twin, Adjoint& adjoint) {
-            if (twin.region()) static_cast<Marked*>(twin.region())->mark(adjoint, is_output && !std::is_const_v<T>);
+            if (twin.region()) static_cast<Marked*>(twin.region())->mark(adjoint, role_of<T>());
         }
         template <class Link, class Adjoint>
         void link(Link& twin, Adjoint& adjoint) {
-            const bool writes = is_output && !std::is_const_v<std::remove_reference_t<decltype(*twin)>>;
-            if (twin && adjoint) call.mark_object(*twin, *adjoint, writes ? Role::Output : Role::Input);
+            if (twin && adjoint) call.mark_object(*twin, *adjoint, role_of<std::remove_reference_t<decltype(*twin)>>());
         }
     };
 
     struct Writer : Storer {
-        Call& call;
+        BasicCall& call;
 
         template <class T, class Other>
         void number(T& twin, Other& other) {
@@ -274,27 +304,7 @@ private:
         }
     };
 
-    struct Marked : Region {
-        using Region::Region;
-        void* adjoints = nullptr;
-        bool is_output = false;
-
-        void mark(const void* first, bool output) {
-            if (adjoints) return;
-            adjoints = const_cast<void*>(first);
-            is_output = output;
-        }
-    };
-
     const void* any_adjoint() const { return this; }
-
-    template <class T, class Adjoint>
-    static void consume(T& twin, Adjoint& adjoint) {
-        for_each_number(twin, adjoint, [](auto& number, auto& weight) {
-            const auto value = std::exchange(as_mutable(weight), 0);
-            if (recorded_id(number) != 0) Tape::current().seed(number, static_cast<double>(value));
-        });
-    }
 
     /// Where the caller has the original of a part of a twin.
     template <class T>
@@ -317,21 +327,21 @@ private:
     template <class Original>
     auto make_number(Original& original) {
         using T = std::remove_cv_t<Original>;
-        Number<T> number = original;
+        Variable<T> number = original;
         if (access_ != Access::WritesWithRegions) return number;
         if (const auto cell = cells_.find(&original);
             owner_ && cell != cells_.end() && (owner_->is_writable || cell->second.region->is_writable()))
             cannot_follow_overlap();
         // A region with an adjoint may reach it later, and must then know whether it has changed.
-        if (!std::is_const_v<Original>) inputs_.add(number, &original, static_cast<T*>(nullptr), false);
+        if (!std::is_const_v<Original>) recording_.add(number, &original, static_cast<T*>(nullptr), Role::Input);
         return number;
     }
 
     template <class T, class Original>
     T make_region(Original* first) {
         if (!first) return nullptr;
-        return T(
-            regions_.emplace_back(std::make_unique<Elements<typename T::value_type, Original>>(*this, first)).get(), 0);
+        using Made = Elements<Recording, typename T::value_type, Original>;
+        return T(regions_.emplace_back(std::make_unique<Made>(*this, first)).get(), 0);
     }
 
     /// Twins that exist and have to be used, or null.
@@ -381,13 +391,12 @@ private:
         }
     }
 
-    static inline thread_local Call* current_ = nullptr;
+    static inline thread_local BasicCall* current_ = nullptr;
 
     Access access_;
     bool checks_constants_ = false, is_checking_ = false;
-    Call* outer_;
-    Position start_ = Tape::current().position();
-    Inputs inputs_;
+    Recording recording_;
+    BasicCall* outer_;
     std::deque<Root> roots_;
     Root* owner_ = nullptr;
     Claims claims_;
@@ -401,5 +410,7 @@ private:
     std::deque<std::function<void()>> storers_, seeders_;
     std::array<Recent, 31> recent_;
 };
+
+using Call = BasicCall<Inputs>;
 
 }  // namespace adjoin::retyped

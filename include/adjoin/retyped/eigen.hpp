@@ -17,17 +17,17 @@ ADJOIN_GUARD_ANGLE_AXIS(adjoin::retyped::LongDouble)
 
 namespace adjoin::retyped {
 
-template <class T>
+template <class On, class T>
 struct Retyping {
-    using Type = Number<T>;
+    using Type = Active<On, T>;
 };
-template <template <class, int...> class Class, class Scalar, int... sizes>
-struct Retyping<Class<Scalar, sizes...>> {
-    using Type = Class<typename Retyping<Scalar>::Type, sizes...>;
+template <class On, template <class, int...> class Class, class Scalar, int... sizes>
+struct Retyping<On, Class<Scalar, sizes...>> {
+    using Type = Class<typename Retyping<On, Scalar>::Type, sizes...>;
 };
 /// The twin of one of Eigen's typedefs, such as `MatrixXd`.
 template <class T>
-using Retyped = typename Retyping<T>::Type;
+using Retyped = typename Retyping<Tape, T>::Type;
 
 /// Keeps Eigen's products on this thread, which has the tape.
 class OneThread {

@@ -9,24 +9,25 @@
 
 namespace adjoin::retyped {
 
-template <class T, class Original>
-class Call::Elements : public Call::Marked {
+template <class Recording, class T, class Original>
+class Elements : public Marked {
+    using Owner = BasicCall<Recording>;
     using Adjoint = std::remove_cv_t<Original>;
     static constexpr bool is_number = std::is_floating_point_v<Adjoint>;
     static constexpr bool writes = !std::is_const_v<Original>;
 
 public:
-    Elements(Call& call, Original* first)
+    Elements(Owner& call, Original* first)
         : Marked(first, sizeof(Original), sizeof(T), type_key<T>()), call_(call), first_(first) {
         call.storers_.emplace_back([this] {
-            Writer writer = {{}, call_};
+            typename Owner::Writer writer = {{}, call_};
             if (writes || !is_number || call_.is_checking_)
                 for_each_cell([&](std::ptrdiff_t index) { walk(twin(index), first_[index], writer); });
         });
         if (!writes) return;
         call.seeders_.emplace_back([this] {
-            if (!is_output || !adjoints) return;
-            for_each_cell([&](std::ptrdiff_t index) { consume(twin(index), *adjoint(index)); });
+            if (marks[0].role != Role::Output || !marks[0].first) return;
+            for_each_cell([&](std::ptrdiff_t index) { call_.consume(twin(index), *adjoint(index)); });
         });
     }
 
@@ -34,8 +35,8 @@ public:
 
 private:
     T& twin(std::ptrdiff_t index) { return *static_cast<T*>(at(index)); }
-    Adjoint* adjoint(std::ptrdiff_t index) const {
-        return adjoints ? static_cast<Adjoint*>(adjoints) + index : nullptr;
+    Adjoint* adjoint(std::ptrdiff_t index, std::size_t channel = 0) const {
+        return marks[channel].first ? static_cast<Adjoint*>(marks[channel].first) + index : nullptr;
     }
 
     void* fetch(std::ptrdiff_t index) override {
@@ -47,13 +48,17 @@ private:
             if constexpr (is_number) {
                 ::new (cell) T(call_.make_number(*original));
             } else {
-                call_.new_twins<T>(original, 1, adjoint(index), cell);
+                call_.template new_twins<T>(original, 1, adjoint(index), cell);
             }
         }
-        if (is_number && call_.access_ != Access::Reads) call_.cells_.emplace(original, Cell{this, index});
+        if (is_number && call_.access_ != Access::Reads)
+            call_.cells_.emplace(original, typename Owner::Cell{this, index});
 
-        if (adjoints && may_have_changed) attach(*cell, index);
-        if (adjoints && !may_have_changed) call_.mark(*cell, *adjoint(index), is_output ? Role::Output : Role::Input);
+        for (std::size_t channel = 0; channel < Recording::channels; ++channel) {
+            Adjoint* own = adjoint(index, channel);
+            if (own && may_have_changed) attach(*cell, index, *own, marks[channel].role);
+            if (own && !may_have_changed) call_.mark(*cell, *own, marks[channel].role);
+        }
         return cell;
     }
 
@@ -70,7 +75,7 @@ private:
         if (!must_share) return nullptr;
 
         // The writer's twin is the one for all, and else one that has a derivative.
-        T* cell = call_.shared_twins<T>(const_cast<Adjoint*>(original), 1, nullptr);
+        T* cell = call_.template shared_twins<T>(const_cast<Adjoint*>(original), 1, nullptr);
         for (auto other = begin; other != end; ++other) {
             if (other->second.region->type() != type()) cannot_follow_overlap();
             T* theirs = static_cast<T*>(other->second.region->at(other->second.index));
@@ -84,29 +89,29 @@ private:
     }
 
     /// Gives adjoints to those numbers of a shared twin that are still as the caller passed them.
-    void attach(T& cell, std::ptrdiff_t index) {
+    void attach(T& cell, std::ptrdiff_t index, Adjoint& whole, Role role) {
         if (!std::is_trivially_copyable_v<T>) cannot_follow_overlap();
-        const auto* start = reinterpret_cast<const std::byte*>(adjoint(index));
-        for_each_number(cell, *adjoint(index), [&](auto& number, auto& target) {
+        const auto* start = reinterpret_cast<const std::byte*>(&whole);
+        for_each_number(cell, whole, [&](auto& number, auto& target) {
             const std::byte* original = reinterpret_cast<const std::byte*>(first_ + index) +
                                         (reinterpret_cast<const std::byte*>(&target) - start);
             auto* own = &as_mutable(target);
-            call_.inputs_.attach(number, reinterpret_cast<const std::remove_pointer_t<decltype(own)>*>(original), own,
-                                 is_output);
+            call_.recording_.attach(number, reinterpret_cast<const std::remove_pointer_t<decltype(own)>*>(original),
+                                    own, role);
         });
     }
 
-    Call& call_;
+    Owner& call_;
     Original* first_;
 };
 
 /// The twin of what a function without one returns.
-template <class T, class Original>
+template <class T, class Running = Call, class Original>
 decltype(auto) twin_of(Original&& original) {
     if constexpr (std::is_reference_v<Original>)
-        return Call::current().keep_copy<T>(original);
+        return Running::current().template keep_copy<T>(original);
     else
-        return Call::current().make<T>(std::as_const(original));
+        return Running::current().template make<T>(std::as_const(original));
 }
 
 /// The twin of a global, in the call that is running.

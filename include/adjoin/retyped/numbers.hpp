@@ -45,22 +45,22 @@ template <class T>
 inline constexpr bool is_plain_complex<std::complex<T>> = std::is_floating_point_v<T>;
 
 /// A variable for a built-in number or an expression, where overloads, deduction or `?:` need the exact type.
-template <class T>
+template <class On = Tape, class T>
 ADJOIN_INLINE auto lift(T&& value) {
     using Bare = std::decay_t<T>;
     if constexpr (std::is_floating_point_v<Bare>)
-        return Number<Bare>(value);
+        return Active<On, Bare>(value);
     else if constexpr (is_plain_complex<Bare>)
-        return std::complex<Number<typename Bare::value_type>>(value.real(), value.imag());
+        return std::complex<Active<On, typename Bare::value_type>>(value.real(), value.imag());
     else
         return typename active::Settled<Bare>::Type(std::forward<T>(value));
 }
 
 /// The same for a constant that a reference is bound to, and that must outlive the statement.
-template <class T>
+template <class On = Tape, class T>
 decltype(auto) lasting(T& constant) {
     if constexpr (std::is_floating_point_v<T>) {
-        thread_local std::unordered_map<const void*, Number<std::remove_cv_t<T>>> twins;
+        thread_local std::unordered_map<const void*, Active<On, std::remove_cv_t<T>>> twins;
         return std::as_const(twins[&constant] = constant);
     } else {
         return (constant);

@@ -78,6 +78,11 @@ public:
     ADJOIN_BODY bool is_active() const { return (Operand<positions, Operands>::operand.is_active() || ...); }
     ADJOIN_CAST_TO_INTEGERS
 
+    template <std::size_t position>
+    ADJOIN_BODY const auto& child() const {
+        return operand_at<position>(*this);
+    }
+
     template <class Weight, class Sink>
     ADJOIN_BODY void spread(const Weight& weight, Sink& sink) const {
         (spread_to<positions>(Operand<positions, Operands>::operand, weight, sink), ...);
@@ -94,6 +99,11 @@ public:
     }
 
 private:
+    template <std::size_t position, class T>
+    ADJOIN_BODY static const T& operand_at(const Operand<position, T>& base) {
+        return base.operand;
+    }
+
     template <std::size_t position>
     ADJOIN_BODY auto partial() const {
         return Operation::template partial<position, Value>(

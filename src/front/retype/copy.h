@@ -75,6 +75,9 @@ struct Copy {
     /// Whether each call makes a twin of it.
     bool is_mirrored(const clang::VarDecl* variable) const;
     std::string helper(const std::string& name) const { return runtime + "::" + name; }
+    bool is_on_graph() const { return needs_graph(job.signatures.front().kind); }
+    /// What `runtime` is short for.
+    std::string runtime_space() const { return is_on_graph() ? "adjoin::retyped::on_graph" : "adjoin::retyped"; }
 
     /// As C++ that means the same in any scope.
     std::string twin_spelling(clang::QualType type) const;

@@ -107,6 +107,10 @@ public:
         if (is_internal || (standing == Standing::Unknown && !(is_symmetric && !is_complex(owner_))))
             refuse("'Eigen::" + name_ + "', which has no rule");
         if (skips_zeros()) refuse("this use of 'Eigen::" + name_ + "', which loses the derivatives of zeros");
+        // They square absolute values, whose kink hides the curvature at zero.
+        if ((name_ == "blueNorm" || name_ == "hypotNorm") &&
+            llvm::any_of(copy_.job.signatures, [](const Signature& each) { return is_second_order(each.kind); }))
+            refuse("'Eigen::" + name_ + "', which loses the second derivatives of zeros");
         if (name_ == "preconditioner") refuse("the settings of a preconditioner");
     }
 

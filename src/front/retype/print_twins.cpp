@@ -135,8 +135,8 @@ std::string print_twins(Copy& copy) {
         pieces.back().span = {std::min(pieces.back().span.first, span->first),
                               std::max(pieces.back().span.last, span->last)};
     }
-    std::string text =
-        "namespace {\nnamespace " + copy.space + " {\n\nnamespace " + copy.runtime + " = ::adjoin::retyped;\n";
+    std::string text = "namespace {\nnamespace " + copy.space + " {\n\nnamespace " + copy.runtime +
+                       " = ::" + copy.runtime_space() + ";\n";
     for (const auto& [kind, name] : {std::pair(BuiltinType::Float, "Float"),
                                      {BuiltinType::Double, "Double"},
                                      {BuiltinType::LongDouble, "LongDouble"}})

@@ -38,6 +38,15 @@ void choose_names(Copy& copy) {
                     {BuiltinType::LongDouble, fresh("LongDouble")}};
 }
 
+/// They come after the user's own headers, which may configure Eigen.
+std::string runtime_includes(const Copy& copy) {
+    std::string text;
+    const auto include = [&](const std::string& name) { text += "#include \"adjoin/retyped/" + name + ".hpp\"\n"; };
+    if (copy.uses_eigen) include(copy.is_on_graph() ? "graph/eigen" : "eigen");
+    if (copy.is_on_graph()) include("graph/numbers");
+    return text.empty() ? "" : text + "\n";
+}
+
 Result run_steps(Copy& copy) {
     choose_names(copy);
     find_boundary(copy);
@@ -47,10 +56,9 @@ Result run_steps(Copy& copy) {
     edit_declarations(copy);
     edit_pointers(copy);
     const std::string descriptions = describe_classes(copy);
-    // It comes after the user's own headers, which may configure Eigen.
-    const std::string includes = copy.uses_eigen ? "#include \"adjoin/retyped/eigen.hpp\"\n\n" : "";
-    Result result = {includes + "ADJOIN_BEGIN_RETYPED\n" + print_twins(copy) + descriptions + "ADJOIN_END_RETYPED\n",
-                     {}};
+    Result result = {
+        runtime_includes(copy) + "ADJOIN_BEGIN_RETYPED\n" + print_twins(copy) + descriptions + "ADJOIN_END_RETYPED\n",
+        {}};
     for (const Signature& signature : copy.job.signatures) result.bodies.push_back(write_wrapper(copy, signature));
     return result;
 }

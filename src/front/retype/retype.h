@@ -1,6 +1,7 @@
 // Writes a copy of the user's code that runs on the tape. No Clang type appears here.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -11,10 +12,17 @@
 
 namespace adjoin::front::retype {
 
+enum class Kind : std::uint8_t { Grad, Vjp, Jvp, Hvp };
+
+/// Whether it records a graph, whose numbers are of another type than those of a grad. See Note [Graphs] in the
+/// runtime.
+inline bool needs_graph(Kind kind) { return kind != Kind::Grad && kind != Kind::Vjp; }
+inline bool is_second_order(Kind kind) { return kind == Kind::Hvp; }
+
 /// One derivative's, with its added parameters.
 struct Signature {
     const ir::Entry* entry;
-    bool is_vjp;
+    Kind kind;
 };
 
 /// A callee that could be compiled.
@@ -28,6 +36,7 @@ struct Kernel {
 
 struct Job {
     Request request;
+    /// They share one copy, so either all need a graph, or none does.
     std::vector<Signature> signatures;
     std::string runtime_folder;
     /// Compiles a kernel if it can. It gives the length of each pointer parameter, as C++, by name.

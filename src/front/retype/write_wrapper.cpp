@@ -33,7 +33,7 @@ int nesting_of(QualType type, int limit = 8) {
 class WrapperWriter {
 public:
     WrapperWriter(const Copy& copy, const Signature& signature)
-        : copy_(copy), entry_(*signature.entry), is_vjp_(signature.is_vjp) {
+        : copy_(copy), entry_(*signature.entry), kind_(signature.kind) {
         const auto* method = dyn_cast<CXXMethodDecl>(copy.entry);
         if (entry_.is_method)
             types_.push_back(copy.context.getLValueReferenceType(method->getFunctionObjectParameterType()));
@@ -47,7 +47,11 @@ public:
         const char* access = !copy_.boundary.is_written        ? "Reads"
                              : copy_.boundary.pointees.empty() ? "Writes"
                                                                : "WritesWithRegions";
-        std::string text = line("adjoin::retyped::Call " + call_ + "(adjoin::retyped::Access::" + access + ")");
+        const std::string order = !needs_graph(kind_)      ? ""
+                                  : is_second_order(kind_) ? ", adjoin::graph::Order::Second"
+                                                           : ", adjoin::graph::Order::First";
+        std::string text =
+            line(copy_.runtime_space() + "::Call " + call_ + "(adjoin::retyped::Access::" + access + order + ")");
         if (copy_.uses_eigen) text += line("[[maybe_unused]] const adjoin::retyped::OneThread " + fresh("one_thread"));
         for (const VarDecl* global : copy_.boundary.globals) {
             const QualType type =
@@ -72,11 +76,41 @@ private:
         return name;
     }
 
+    /// An added parameter, and its `Role`.
+    struct Added {
+        std::string name, role;
+    };
+
+    bool has_outputs() const { return kind_ == Kind::Vjp || kind_ == Kind::Jvp; }
+
+    /// The added parameters of the next original.
+    std::vector<Added> take_added(bool is_output) {
+        const std::size_t first = next_added_++;
+        if (kind_ != Kind::Hvp) return {{entry_.parameters[first].name, is_output ? "Output" : ""}};
+        const std::size_t count = (entry_.parameters.size() - types_.size()) / 3;
+        return {{entry_.parameters[first].name, "Direction"},
+                {entry_.parameters[first + count].name, ""},
+                {entry_.parameters[first + 2 * count].name, "Product"}};
+    }
+
+    /// The last argument of `object`, which tells it which arguments may share a twin.
+    std::string provenance_of(const std::vector<Added>& all, bool are_pointers) const {
+        std::string list;
+        for (const Added& added : all) list += (are_pointers ? ", " : ", &") + added.name;
+        return all.size() > 1 ? ", " + call_ + ".recording().joint(" + list.substr(2) + ")" : list;
+    }
+
+    void mark(const std::string& function, const std::string& twin, const std::vector<Added>& all) {
+        for (const auto& [name, role] : all)
+            marks_ += line(call_ + "." + function + "(" + twin + ", " + name +
+                           (role.empty() ? "" : ", adjoin::retyped::Role::" + role) + ")");
+    }
+
     void add_parameter(std::size_t number) {
         const ir::Parameter& parameter = entry_.parameters[number];
         const QualType type = types_[number];
-        const bool is_output = is_vjp_ && parameter.is_output;
-        const std::string adjoint = parameter.is_wrt || is_output ? entry_.parameters[next_added_++].name : "";
+        const bool is_output = has_outputs() && parameter.is_output;
+        const std::vector<Added> added = parameter.is_wrt || is_output ? take_added(is_output) : std::vector<Added>();
         const std::string twin = fresh(StringRef(parameter.name).rtrim('_').str() + "_twin");
         const bool is_moved = type->isRValueReferenceType() || type->isRecordType();
         const std::string passed = copy_.is_retyped(type) ? twin : parameter.name;
@@ -89,15 +123,15 @@ private:
             return;
         }
         // Parts of it have adjoints that no other argument has.
-        std::string provenance = adjoint.empty() ? "" : (is_pointer ? ", " : ", &") + adjoint;
+        std::string provenance = provenance_of(added, is_pointer);
         for (const ir::Part& part : entry_.parts) {
             if (part.parameter != number) continue;
             std::string place = is_pointer ? "(*" + twin + ")" : twin;
             for (const std::size_t field : part.path)
                 place = "adjoin::retyped::part<" + std::to_string(field) + ">(" + place + ")";
-            const std::string own = entry_.parameters[next_added_++].name;
-            marks_ += line(call_ + ".mark(" + place + ", " + own + ")");
-            provenance = ", &" + own;
+            const std::vector<Added> own = take_added(false);
+            mark("mark", place, own);
+            provenance = provenance_of(own, false);
         }
         const QualType target = copy_.context.getUnqualifiedArrayType(
             type->isReferenceType() || (is_pointer && !copy_.is_fat(type)) ? type->getPointeeType() : type);
@@ -113,13 +147,7 @@ private:
         // Overloads and the object's own constness decide as they did.
         if (is_object && copy_.context.getBaseElementType(type->getPointeeType()).isConstQualified())
             arguments_.back() = "std::as_const(" + twin + ")";
-        if (adjoint.empty()) return;
-        const std::string role = is_output ? ", adjoin::retyped::Role::Output" : "";
-        marks_ += line(call_ +
-                       (is_view     ? ".mark_view("
-                        : is_object ? ".mark_object("
-                                    : ".mark(") +
-                       twin + ", " + adjoint + role + ")");
+        mark(is_view ? "mark_view" : is_object ? "mark_object" : "mark", twin, added);
     }
 
     std::string run() const {
@@ -133,9 +161,10 @@ private:
         if (type->isVoidType()) return line(running) + line(call_ + ".finish()");
         const std::string result = fresh("result");
         std::string text = line("auto " + result + " = " + running);
-        const bool has_seed = next_added_ < entry_.parameters.size();
-        if (copy_.is_retyped(type) && (!is_vjp_ || has_seed))
-            text += line(call_ + ".seed(" + result + ", " + (is_vjp_ ? entry_.parameters.back().name : "1.0") + ")");
+        const bool has_seed = has_outputs() && next_added_ < entry_.parameters.size();
+        if (kind_ == Kind::Jvp && has_seed) return text + return_with_tangent(result);
+        if (copy_.is_retyped(type) && (!has_outputs() || has_seed))
+            text += line(call_ + ".seed(" + result + ", " + (has_seed ? entry_.parameters.back().name : "1.0") + ")");
         text += line(call_ + ".finish()");
         return text + line("return " + (copy_.is_retyped(type)
                                             ? call_ + ".result<" + entry_.result_spelling + ">(" + result +
@@ -146,9 +175,20 @@ private:
                                             : result));
     }
 
+    std::string return_with_tangent(const std::string& result) const {
+        const std::string& tangent = entry_.parameters.back().name;
+        const std::string value = fresh("value");
+        const bool is_object = copy_.entry->getReturnType()->isRecordType();
+        return line("auto " + value + " = " + call_ + ".result<" + entry_.result_spelling + ">(" + result +
+                    (is_object ? ", " + tangent : "") + ")") +
+               (is_object ? line("adjoin::shape_like(" + tangent + ", " + value + ")") : "") +
+               line(call_ + ".consume(" + result + ", " + tangent + ")") + line(call_ + ".finish()") +
+               line("return " + value);
+    }
+
     const Copy& copy_;
     const ir::Entry& entry_;
-    bool is_vjp_;
+    Kind kind_;
     std::vector<QualType> types_;
     std::size_t next_added_ = 0;
     std::string call_, marks_;

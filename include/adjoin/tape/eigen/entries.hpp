@@ -23,6 +23,12 @@ inline constexpr bool has_rules = false;
 template <class Tape, class Stored>
 inline constexpr bool has_rules<Active<Tape, Stored>> = std::is_same_v<typename Tape::Value, double>;
 
+/// A graph takes no entries. It has statements, and these rules where statements would lose derivatives.
+template <class Scalar>
+struct GraphRules;
+template <class Scalar>
+inline constexpr bool is_on_graph = false;
+
 /// It is `double`, but being dependent it keeps Eigen's kernels from being compiled until a rule is used.
 template <class Scalar>
 using ValueOf = typename Scalar::Tape::Value;

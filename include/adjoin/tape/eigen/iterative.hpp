@@ -83,20 +83,23 @@ public:
 
     Values solve(const Values& b) { return iterate(matrix_, b, *iterations_); }
 
-    Values solve_transposed(const Values& b) {
-        constexpr Index patience = 10;
-        Iterations<T> adjoint = *iterations_;
-        adjoint.guess.setZero();
-        adjoint.most = std::max(adjoint.most, patience * matrix_.rows());
-        Values solution = iterate(matrix_.transpose(), b, adjoint);
-        if (!iterations_->has_converged() || !adjoint.has_converged()) has_not_converged();
-        return solution;
-    }
+    Values solve_tangent(const Values& b) { return solve_derivative(matrix_, b); }
+    Values solve_transposed(const Values& b) { return solve_derivative(matrix_.transpose(), b); }
 
     [[noreturn]] static void has_not_converged() { no_derivative("an iterative solve that has not converged"); }
 
 private:
     using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
+
+    Values solve_derivative(const PlainSparse<T>& matrix, const Values& b) {
+        constexpr Index patience = 10;
+        Iterations<T> own = *iterations_;
+        own.guess.setZero();
+        own.most = std::max(own.most, patience * matrix.rows());
+        Values solution = iterate(matrix, b, own);
+        if (!iterations_->has_converged() || !own.has_converged()) has_not_converged();
+        return solution;
+    }
 
     static Values iterate(const PlainSparse<T>& matrix, const Values& b, Iterations<T>& iterations) {
         Solver solver(matrix);
@@ -133,10 +136,14 @@ public:
         iterations->most = this->maxIterations();
         Places places;
         const std::vector<Scalar> entries = list_entries(places);
-        const std::vector<Scalar> solution = active::solve(
-            places, entries, listed<Scalar>(Dense<Scalar>(b)), [places, iterations](const std::vector<double>& values) {
-                return IteratedSystem<Solver>(places, values, iterations);
-            });
+        const auto factorize = [places, iterations](const std::vector<double>& values) {
+            return IteratedSystem<Solver>(places, values, iterations);
+        };
+        std::vector<Scalar> solution = listed<Scalar>(Dense<Scalar>(b));
+        if constexpr (is_on_graph<Scalar>)
+            solution = GraphRules<Scalar>::solve(places, entries, solution, factorize);
+        else
+            solution = active::solve(places, entries, solution, factorize);
         for (Index i = 0; !iterations->has_converged() && i < x.rows(); ++i)
             if (x(i, 0).is_active()) IteratedSystem<Solver>::has_not_converged();
         Reader<Scalar>(solution).fill(x, x.rows(), 1);

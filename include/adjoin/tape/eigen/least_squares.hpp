@@ -89,14 +89,18 @@ private:
 template <class Scalar, class Solver>
 Dense<Scalar> least_squares(const std::shared_ptr<Solver>& solver, const Dense<Scalar>& a, const Dense<Scalar>& b,
                             Choice choice, bool is_transposed) {
-    using Value = ValueOf<Scalar>;
-    std::unique_ptr<Entry<Value>> entry =
-        std::make_unique<LeastSquaresEntry<Value, Solver>>(solver, b.cols(), choice, is_transposed);
-    std::vector<Scalar> inputs = listed<Scalar>(a);
-    append(inputs, b);
-    run_entry(*entry, inputs);
-    const std::vector<Scalar> outputs = record_entry<Scalar>(std::move(entry));
-    return Reader<Scalar>(outputs).take(is_transposed ? a.rows() : a.cols(), b.cols());
+    if constexpr (is_on_graph<Scalar>) {
+        return GraphRules<Scalar>::least_squares(solver, a, b, choice, is_transposed);
+    } else {
+        using Value = ValueOf<Scalar>;
+        std::unique_ptr<Entry<Value>> entry =
+            std::make_unique<LeastSquaresEntry<Value, Solver>>(solver, b.cols(), choice, is_transposed);
+        std::vector<Scalar> inputs = listed<Scalar>(a);
+        append(inputs, b);
+        run_entry(*entry, inputs);
+        const std::vector<Scalar> outputs = record_entry<Scalar>(std::move(entry));
+        return Reader<Scalar>(outputs).take(is_transposed ? a.rows() : a.cols(), b.cols());
+    }
 }
 
 /// The interface of Eigen's class `Method`. A member that the plain class lacks does not compile.

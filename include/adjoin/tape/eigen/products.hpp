@@ -47,21 +47,23 @@ std::vector<Scalar> record_product(ProductSize size, const std::vector<Scalar>& 
 /// sum += factor * a * b
 template <class Scalar, class Left, class Right>
 void add_product(ProductSize size, const Left& a, const Right& b, const Scalar& factor, Strided<Scalar> sum) {
-    if (size.rows * size.depth * size.columns < fewest_for_entry) {
-        for (Index j = 0; j < size.columns; ++j)
-            for (Index i = 0; i < size.rows; ++i) {
-                Scalar dot = 0;
-                for (Index k = 0; k < size.depth; ++k) dot += a(i, k) * b(k, j);
-                sum(i, j) += factor * dot;
-            }
-        return;
+    if constexpr (has_rules<Scalar>) {
+        if (size.rows * size.depth * size.columns >= fewest_for_entry) {
+            std::vector<Scalar> factors;
+            append(factors, a, size.rows, size.depth);
+            append(factors, b, size.depth, size.columns);
+            const std::vector<Scalar> product = record_product(size, factors);
+            for (Index j = 0; j < size.columns; ++j)
+                for (Index i = 0; i < size.rows; ++i) sum(i, j) += factor * product.data()[j * size.rows + i];
+            return;
+        }
     }
-    std::vector<Scalar> factors;
-    append(factors, a, size.rows, size.depth);
-    append(factors, b, size.depth, size.columns);
-    const std::vector<Scalar> product = record_product(size, factors);
     for (Index j = 0; j < size.columns; ++j)
-        for (Index i = 0; i < size.rows; ++i) sum(i, j) += factor * product.data()[j * size.rows + i];
+        for (Index i = 0; i < size.rows; ++i) {
+            Scalar dot = 0;
+            for (Index k = 0; k < size.depth; ++k) dot += a(i, k) * b(k, j);
+            sum(i, j) += factor * dot;
+        }
 }
 
 template <class Scalar, int left_order, int right_order>

@@ -37,7 +37,8 @@ Eigen::ComputationInfo record_symmetric_eigen(const Matrix& matrix, Spectrum& sp
         append(y, basis);
         return y;
     };
-    const auto reverse = [order](const Values& /*x*/, const Values& y, const Values& d_y, Values& d_x) {
+    [[maybe_unused]] const auto reverse = [order](const Values& /*x*/, const Values& y, const Values& d_y,
+                                                  Values& d_x) {
         Reader<T, ValueOf<Scalar>> results(y);
         Reader<T, ValueOf<Scalar>> seeds(d_y);
         const Dense<T> values = results.take(order, 1);
@@ -50,7 +51,11 @@ Eigen::ComputationInfo record_symmetric_eigen(const Matrix& matrix, Spectrum& sp
     };
     std::vector<Scalar> inputs;
     append_lower(inputs, matrix, order);
-    const std::vector<Scalar> outputs = external(inputs, forward, reverse);
+    std::vector<Scalar> outputs;
+    if constexpr (is_on_graph<Scalar>)
+        outputs = GraphRules<Scalar>::symmetric_eigen(inputs, forward, order);
+    else
+        outputs = external(inputs, forward, reverse);
     Reader<Scalar> results(outputs);
     results.fill(spectrum, order, 1);
     results.fill(vectors, order, order);
@@ -116,7 +121,11 @@ private:
         if (this->m_info == Eigen::InvalidInput) return;
         this->m_nonzeroSingularValues = solver_->nonzeroSingularValues();
 
-        const std::vector<Scalar> outputs = record();
+        std::vector<Scalar> outputs;
+        if constexpr (is_on_graph<Scalar>)
+            outputs = GraphRules<Scalar>::singular_values(matrix, *solver_);
+        else
+            outputs = record();
         Reader<Scalar> results(outputs);
         results.fill(this->m_singularValues, size, 1);
         const Dense<Scalar> u = results.take(matrix.rows(), solver_->matrixU().cols());
