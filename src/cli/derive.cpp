@@ -58,7 +58,7 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
 
 ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, bool on_graph,
                           const Derivatives& derivatives, const autodiff::Goal& goal) {
-    const std::string cost = on_graph ? " runs on the tape, which takes 10 to 200 times as long as the function and "
+    const std::string cost = on_graph ? " runs on the tape, which takes 10 to 300 times as long as the function and "
                                         "stores about 50 bytes an operation"
                                       : " runs on the tape, which takes 2 to 50 times as long as the function and "
                                         "stores about 30 bytes a statement";

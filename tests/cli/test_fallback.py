@@ -124,6 +124,13 @@ class Fallback(CommandTest):
                 self.assertRegex(done.stderr, r"^in.hpp:2:\d+: error: ")
                 self.assertIn(reason, done.stderr)
 
+    def test_what_the_tape_refuses_of_second_derivatives(self):
+        self.write("in.hpp", "#include <Eigen/Core>\n"
+                             "double f(double x) { return Eigen::Vector2d(x, 1).blueNorm(); }\n")
+        done = self.adjoin(*REQUEST, "--emit", "hvp", "--fallback=always")
+        self.assertEqual((done.returncode, done.stdout), (1, ""), done.stderr)
+        self.assertIn("loses the second derivatives of zeros", done.stderr)
+
     def test_what_an_overload_needs(self):
         self.write("in.hpp", """#include <cstdio>
             struct Pair { double a, b; };
