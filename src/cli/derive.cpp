@@ -1,8 +1,11 @@
 #include "cli/derive.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include <algorithm>
 
 #include "analysis/kernels.h"
+#include "cli/drivers.h"
 #include "cli/installation.h"
 #include "cli/pipeline.h"
 #include "emit/overload.h"
@@ -56,8 +59,9 @@ std::optional<Lengths> compile_kernel(const front::Source& whole, autodiff::Goal
     }
 }
 
-ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module& module, bool on_graph,
-                          const Derivatives& derivatives, const autodiff::Goal& goal) {
+ir::Warning describe_cost(const ir::Module& module, bool on_graph, const Derivatives& derivatives,
+                          std::size_t first_kernel, const autodiff::Goal& goal) {
+    const std::optional<Error>& refusal = derivatives.refusal;
     const std::string cost = on_graph ? " runs on the tape, which takes 10 to 300 times as long as the function and "
                                         "stores about 50 bytes an operation"
                                       : " runs on the tape, which takes 2 to 50 times as long as the function and "
@@ -66,10 +70,9 @@ ir::Warning describe_cost(const std::optional<Error>& refusal, const ir::Module&
     const ir::Location& own = *module.entry.function->origin->location;
     ir::Warning warning = refusal ? refusal->as(ErrorCode::Taped, name + cost + ", because " + refusal->what())
                                   : ir::Warning(ErrorCode::Taped, name + cost + ", as --fallback=always asks", own);
-    for (const auto& kernel : derivatives.modules)
-        if (kernel->entry.is_internal && !on_graph)
-            warning.note(*kernel->entry.function->origin->location,
-                         "this function is compiled, and each call is one entry");
+    for (std::size_t i = first_kernel; i < derivatives.modules.size(); ++i)
+        warning.note(*derivatives.modules[i]->entry.function->origin->location,
+                     "this function is compiled, and each call is one entry");
     if (goal.memory) warning.note(own, "--memory does not limit the tape");
     return warning;
 }
@@ -90,26 +93,33 @@ void put_on_tape(const front::Source& source, const Options& options, bool on_gr
                  std::vector<std::unique_ptr<ir::Module>>& entries, Derivatives& derivatives) {
     front::retype::Job job = {options.request, {}, runtime_folder(), nullptr, nullptr};
     std::vector<ir::Module*> taped;
-    for (std::size_t i = 0; i < entries.size(); ++i) {
-        const front::retype::Kind kind = taped_kind(options.goals[i].kind);
-        if (entries[i] || needs_graph(kind) != on_graph) continue;
-        entries[i] = std::make_unique<ir::Module>();
-        source.describe(*entries[i]);
-        autodiff::declare_derivative(*entries[i], options.goals[i].kind);
-        job.signatures.push_back({&entries[i]->entry, kind});
-        taped.push_back(entries[i].get());
+    ir::Module* first = nullptr;
+    // The copy has to precede all that uses it, and the products of drivers precede the entries.
+    for (const bool is_matrix : {true, false}) {
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            const autodiff::Goal& wanted = options.goals[i];
+            const front::retype::Kind kind = taped_kind(wanted.kind);
+            if (entries[i] || needs_graph(kind) != on_graph || wanted.is_matrix() != is_matrix) continue;
+            entries[i] = is_matrix ? taped_driver(source, wanted, options, derivatives) : declare(source, wanted);
+            if (!first) first = entries[i].get();
+            taped.push_back(is_matrix ? derivatives.modules.back().get() : entries[i].get());
+            job.signatures.push_back({&taped.back()->entry, kind});
+        }
     }
-    if (taped.empty()) return;
-    const autodiff::Goal& goal = options.goals.front();
-    if (!on_graph && options.fallback != Fallback::Always && !taped.front()->entry.surroundings.is_separate)
+    if (!first) return;
+    autodiff::Goal goal = options.goals.front();
+    goal.form = autodiff::Form::Product;
+    const std::size_t first_kernel = derivatives.modules.size();
+    if (!on_graph && options.fallback != Fallback::Always && !first->entry.surroundings.is_separate)
         job.compile = [&](const front::retype::Kernel& kernel) {
             return compile_kernel(source, goal, kernel, derivatives);
         };
-    job.compiles_whole = [&] { return !derivatives.refusal && compiles_all(source, goal); };
+    // A driver also refuses what compiles, but must not run twice.
+    job.compiles_whole = [&] { return (!derivatives.refusal || first->entry.is_driver) && compiles_all(source, goal); };
     const front::retype::Result result = front::retype::retype(job, source.identity());
     taped.front()->entry.preamble = result.twins;
     for (std::size_t i = 0; i < taped.size(); ++i) taped[i]->entry.body = result.bodies[i];
-    taped.front()->warnings.push_back(describe_cost(derivatives.refusal, *taped.front(), on_graph, derivatives, goal));
+    first->warnings.push_back(describe_cost(*first, on_graph, derivatives, first_kernel, goal));
     derivatives.is_taped = true;
 }
 
@@ -126,10 +136,6 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
         throw Error(ErrorCode::UnsupportedSignature, "--emit real takes no output whose inner vectors are resized",
                     simplified->entry.function->origin);
     Lengths lengths = options.sizes;
-    for (const auto& [name, text] : lengths)
-        if (const auto found = std::ranges::find(simplified->entry.parameters, name, &ir::Parameter::name);
-            found == simplified->entry.parameters.end() || found->passing != ir::Passing::Pointer)
-            throw Error(ErrorCode::UnknownParameter, "--size: '" + name + "' is not a pointer parameter");
     lengths.merge(analysis::find_lengths(*simplified).value_or(Lengths()));
     auto module = compile(source, goal);
     const std::string name = simplified->entry.function->name;
@@ -143,6 +149,24 @@ void add_overload(const front::Source& source, const Options& options, Derivativ
     derivatives.modules.push_back(std::move(module));
 }
 
+std::vector<std::string> origin_of(const front::Source& source, const Options& options, const autodiff::Goal& goal) {
+    return {goal.name() + (goal.fixed_points.empty() ? "" : " --fixed-point") + (goal.no_alias ? " --no-alias" : ""),
+            llvm::join(options.request.wrt, ","), source.identity()};
+}
+
+/// Each name of --size must be that of a pointer.
+void check_sizes(const front::Source& source, const Options& options) {
+    if (options.sizes.empty()) return;
+    ir::Module module;
+    source.describe(module);
+    std::vector<ir::Parameter> named = module.entry.parameters;
+    for (const ir::Part& part : module.entry.parts) named.push_back(part.shape);
+    for (const auto& [name, text] : options.sizes)
+        if (const auto found = std::ranges::find(named, name, &ir::Parameter::name);
+            found == named.end() || found->passing != ir::Passing::Pointer)
+            throw Error(ErrorCode::UnknownParameter, "--size: '" + name + "' is not a pointer parameter");
+}
+
 }  // namespace
 
 Error with_refusal(const std::optional<Error>& refusal, const Error& tape_error) {
@@ -153,11 +177,14 @@ Error with_refusal(const std::optional<Error>& refusal, const Error& tape_error)
 }
 
 Derivatives derive(const front::Source& source, const Options& options) {
+    check_sizes(source, options);
     Derivatives derivatives;
     std::vector<std::unique_ptr<ir::Module>> entries;
     for (const autodiff::Goal& goal : options.goals) {
         try {
-            entries.push_back(options.fallback == Fallback::Always ? nullptr : compile(source, goal));
+            entries.push_back(options.fallback == Fallback::Always ? nullptr
+                              : goal.is_matrix()                   ? compile_driver(source, goal, options, derivatives)
+                                                                   : compile(source, goal));
         } catch (const Error& refusal) {
             if (options.fallback == Fallback::None || !may_fall_back(refusal, goal)) throw;
             entries.emplace_back();
@@ -170,6 +197,8 @@ Derivatives derive(const front::Source& source, const Options& options) {
         if (ir::exit_status(error.code()) != 1) throw;
         throw with_refusal(derivatives.refusal, error);
     }
+    for (std::size_t i = 0; i < entries.size(); ++i)
+        entries[i]->entry.origin = origin_of(source, options, options.goals[i]);
     if (options.overload) add_overload(source, options, derivatives);
     std::ranges::move(entries, std::back_inserter(derivatives.modules));
     return derivatives;

@@ -78,6 +78,38 @@ private:
     std::optional<graph::Graph> outer_;
 };
 
+struct Input {
+    Id id;
+    const void* original;
+    std::array<Slot, most_channels> slots;
+};
+
+/// Where a graph meets the added parameters.
+struct Ends {
+    /// In the order of their identifiers.
+    std::vector<Input> inputs;
+    std::vector<Id> outputs;
+    /// For each output of a jvp.
+    std::vector<Slot> tangents;
+};
+
+/// While it lives, the next jvp or hvp that starts in this thread leaves its recording here, and sweeps nothing.
+class Keeper {
+public:
+    Keeper() { waiting_ = this; }
+    Keeper(const Keeper&) = delete;
+    Keeper& operator=(const Keeper&) = delete;
+    ~Keeper() { waiting_ = nullptr; }
+
+    static Keeper* take() { return std::exchange(waiting_, nullptr); }
+
+    graph::Graph recorded;
+    Ends ends;
+
+private:
+    static inline thread_local Keeper* waiting_ = nullptr;
+};
+
 /// It gives a jvp if it is of the first order, and an hvp if it is of the second.
 class Recording {
 public:
@@ -94,72 +126,71 @@ public:
     template <class T>
     void add(graph::Number<T>& number, const T* original, T* added, Role role) {
         Tape::current().input(number);
-        inputs_.push_back({number.id(), original, {}});
-        inputs_.back().slots[channel_of(role)] = Slot(added);
+        ends_.inputs.push_back({number.id(), original, {}});
+        ends_.inputs.back().slots[channel_of(role)] = Slot(added);
     }
 
     template <class T>
     void attach(const graph::Number<T>& number, const T* original, T* added, Role role) {
-        const auto input = std::lower_bound(inputs_.begin(), inputs_.end(), number.id(),
+        const auto input = std::lower_bound(ends_.inputs.begin(), ends_.inputs.end(), number.id(),
                                             [](const Input& each, Id wanted) { return each.id < wanted; });
-        if (input == inputs_.end() || input->id != number.id() || (original && original != input->original)) return;
+        if (input == ends_.inputs.end() || input->id != number.id() || (original && original != input->original))
+            return;
         if (Slot& slot = input->slots[channel_of(role)]; !slot) slot = Slot(added);
     }
 
     /// For the result of an hvp.
     template <class T>
     void seed(const graph::Number<T>& number, double /*weight*/) {
-        outputs_.push_back(recorded_id(number));
+        ends_.outputs.push_back(recorded_id(number));
     }
     template <class T>
     void add_output(const graph::Number<T>& number, T& tangent) {
-        outputs_.push_back(recorded_id(number));
-        tangents_.emplace_back(&tangent);
+        ends_.outputs.push_back(recorded_id(number));
+        ends_.tangents.emplace_back(&tangent);
     }
 
-    void finish() const {
-        graph::current().check(outputs_);
-        if (graph::current().order() == Order::First) return deliver_tangents();
-        deliver_products();
+    void finish() {
+        graph::current().check(ends_.outputs);
+        if (keeper_) {
+            std::swap(keeper_->recorded, graph::current());
+            keeper_->ends = std::move(ends_);
+        } else if (graph::current().order() == Order::First) {
+            deliver_tangents();
+        } else {
+            deliver_products();
+        }
     }
 
 private:
-    struct Input {
-        Id id;
-        const void* original;
-        std::array<Slot, channels> slots;
-    };
-
     std::vector<double> tangents_from(Role role) const {
         std::vector<double> tangents(graph::current().size());
-        for (const Input& input : inputs_) tangents[input.id] = input.slots[channel_of(role)].get();
+        for (const Input& input : ends_.inputs) tangents[input.id] = input.slots[channel_of(role)].get();
         graph::current().forward(tangents.data());
         return tangents;
     }
 
     void deliver_tangents() const {
         const std::vector<double> tangents = tangents_from(Role::Input);
-        for (std::size_t i = 0; i < outputs_.size(); ++i) tangents_[i].set(tangents[outputs_[i]]);
+        for (std::size_t i = 0; i < ends_.outputs.size(); ++i) ends_.tangents[i].set(tangents[ends_.outputs[i]]);
     }
 
     void deliver_products() const {
         const graph::Graph& recorded = graph::current();
         std::vector<double> adjoints(recorded.size());
         std::vector<double> products(recorded.size());
-        for (const Id id : outputs_) adjoints[id] = 1;
+        for (const Id id : ends_.outputs) adjoints[id] = 1;
         recorded.reverse(adjoints.data());
         recorded.reverse_tangents(adjoints.data(), tangents_from(Role::Direction).data(), products.data());
-        for (const Input& input : inputs_) {
+        for (const Input& input : ends_.inputs) {
             input.slots[channel_of(Role::Input)].add(adjoints[input.id]);
             input.slots[channel_of(Role::Product)].add(products[input.id]);
         }
     }
 
     Lease lease_;
-    /// In the order of their identifiers.
-    std::vector<Input> inputs_;
-    std::vector<Id> outputs_;
-    std::vector<Slot> tangents_;
+    Keeper* keeper_ = Keeper::take();
+    Ends ends_;
     std::set<std::array<const void*, channels>> joints_;
 };
 
