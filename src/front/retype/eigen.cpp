@@ -104,7 +104,7 @@ public:
         // These stand beside the general eigenproblem, but lead to the symmetric one.
         const bool is_symmetric =
             name_ == "operatorNorm" || (name_ == "eigenvalues" && is_eigen(owner_, {"SelfAdjointView"}));
-        if (is_internal || (standing == Standing::Unknown && !(is_symmetric && !is_complex(owner_))))
+        if (is_internal || (standing == Standing::Unknown && (!is_symmetric || is_complex(owner_))))
             refuse("'Eigen::" + name_ + "', which has no rule");
         if (skips_zeros()) refuse("this use of 'Eigen::" + name_ + "', which loses the derivatives of zeros");
         // They square absolute values, whose kink hides the curvature at zero.

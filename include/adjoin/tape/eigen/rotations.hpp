@@ -30,7 +30,8 @@ Eigen::AngleAxis<Scalar> angle_and_axis(const Quaternion& rotation) {
     template <>                                                                                              \
     template <class Derived>                                                                                 \
     Eigen::AngleAxis<Number>& Eigen::AngleAxis<Number>::operator=(const Eigen::QuaternionBase<Derived>& q) { \
-        return *this = adjoin::active::in_eigen::angle_and_axis<Number>(q);                                  \
+        *this = adjoin::active::in_eigen::angle_and_axis<Number>(q);                                         \
+        return *this;                                                                                        \
     }
 
 ADJOIN_GUARD_ANGLE_AXIS(adjoin::Real)
