@@ -47,7 +47,7 @@ public:
         const std::string sweeper = driver_.is_hessian ? hessian_sweeper(operands) : jacobian_sweeper(operands);
         const std::string name = names_.fresh("sweeper");
         lines_.statement("auto " + name + " = " + sweeper);
-        if (!driver_.trace.empty())
+        if (driver_.is_sparse)
             lines_.statement(call(added_.back().code + ".fill", {{name}, {driver_.is_hessian ? "true" : "false"}}));
         else if (driver_.is_hessian)
             lines_.statement("adjoin::sweeps::fill_dense(" + name + ", {{" + added_.back().code + ", " + name +
@@ -143,7 +143,11 @@ private:
     std::string sweeper(const std::string& number, std::vector<Text> products) {
         for (const std::size_t written : driver_.written) declare(whole(written), "initial_", "restored");
         products.insert(products.begin(), {call("std::tie", twins_)});
-        return call("adjoin::sweeps::repeated<" + entry_.result_spelling + ", " + number + ">", products);
+        const std::string types = entry_.result_spelling + ", " + number;
+        if (!driver_.is_taped) return call("adjoin::sweeps::repeated<" + types + ">", products);
+        products.resize(2);
+        return call("adjoin::retyped::on_graph::recorded<" + types + (driver_.is_hessian ? ", true>" : ", false>"),
+                    products);
     }
 
     std::string jacobian_sweeper(const std::vector<Operand>& operands) {
@@ -153,7 +157,7 @@ private:
                                  : operand.shape->is_wrt   ? "inputs | adjoin::sweeps::outputs"
                                                            : "outputs";
             tangents.push_back({declare(operand, "dot_", groups)});
-            if (operand.shape->is_wrt && driver_.trace.empty())
+            if (operand.shape->is_wrt && !driver_.is_sparse)
                 blocks_.push_back({"{" + added_[blocks_.size()].code + ", " + tangents.back().code + ".size()}"});
         }
         const std::vector<const Type*>& results = entry_.function->result_types;

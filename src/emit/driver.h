@@ -1,4 +1,4 @@
-// Writes the body of a Jacobian or a Hessian, which calls compiled products. See Note [Sweepers].
+// Writes the body of a Jacobian or a Hessian, which calls products. See Note [Sweepers].
 #pragma once
 
 #include <map>
@@ -10,7 +10,9 @@
 namespace adjoin::emit {
 
 struct Driver {
-    bool is_hessian = false;
+    bool is_hessian = false, is_sparse = false;
+    /// It sweeps what one call of `forward` records, and has no other product.
+    bool is_taped = false;
     /// The names of the jvp or the hvp, of the vjp, and of what finds the pattern; empty where there is none.
     std::string forward, reverse, trace;
     /// The parameters that the function writes through.

@@ -88,7 +88,8 @@ public:
         if constexpr (!std::is_void_v<Result>) return std::move(*value_);
     }
 
-private:
+    // The sweeper of the tape builds on this one.
+protected:
     template <class T, class From>
     static void assign(T& number, From value) {
         number = static_cast<T>(value);
