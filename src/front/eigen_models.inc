@@ -396,7 +396,8 @@ ADJOIN_SVD(BDCSVD)
 // At the angle zero, the angle times the axis has a derivative that neither factor can carry. Eigen's constants would
 // make it zero, so here it is infinite.
 template <class A, class Q> auto eigen_AngleAxis_become(A& a, const Q& q) -> decltype(q.vec(), a) {
-    const auto norm = q.vec().norm(), sine = norm > 1e-7 ? norm : primitive::math("hypot", primitive::math("hypot", q.x(), q.y()), q.z());
+    const auto norm = q.vec().norm(), largest = q.vec().cwiseAbs().maxCoeff();
+    const auto sine = norm > 1e-7 || largest == 0 ? norm : largest * (q.vec() / largest).norm();
     a.angle() = sine != 0 ? 2 * primitive::math("atan2", sine, primitive::math("fabs", q.w()))
                           : primitive::math("cbrt", q.x()) + primitive::math("cbrt", q.y()) + primitive::math("cbrt", q.z());
     for (Index i = 0; i < 3; ++i) a.axis().coeffRef(i) = sine != 0 ? q.coeffs().coeff(i) / (q.w() < 0 ? -sine : sine) : i == 0;
