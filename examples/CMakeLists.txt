@@ -1,14 +1,33 @@
 # Each example is a project that a user could copy. Here they are built against this tree, and run as tests.
 add_custom_target(example_gradients)
-foreach(example fit greeks heat layout material)
-  add_subdirectory(${example})
-  target_link_libraries(${example} PRIVATE adjoin_warnings)
-  get_directory_property(steps DIRECTORY ${example} BUILDSYSTEM_TARGETS)
-  list(REMOVE_ITEM steps ${example})
-  add_dependencies(example_gradients ${steps})
-endforeach()
 
-# The layout is tested with WebAssembly, in tests/portability.
+function(build_example folder program)
+  add_subdirectory(${folder})
+  target_link_libraries(${program} PRIVATE adjoin_warnings)
+  get_directory_property(steps DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM steps ${program})
+  add_dependencies(example_gradients ${steps})
+endfunction()
+
+function(test_example folder program)
+  build_example(${folder} ${program})
+  add_test(NAME examples/${folder} COMMAND ${program})
+endfunction()
+
 foreach(example fit greeks heat material)
-  add_test(NAME examples/${example} COMMAND ${example})
+  test_example(${example} ${example})
 endforeach()
+# The layout is tested with WebAssembly, in tests/portability.
+build_example(layout layout)
+
+# These need large libraries, which only `scripts/setup --test` and `--lint` install.
+function(test_example_with library folder program)
+  find_library(${library}_library ${library})
+  if(${library}_library)
+    test_example(${folder} ${program})
+  else()
+    message(STATUS "examples/${folder} is left out, because lib${library} is missing")
+  endif()
+endfunction()
+test_example_with(ceres ceres calibrate)
+test_example_with(ipopt ipopt hang)

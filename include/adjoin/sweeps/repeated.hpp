@@ -28,7 +28,7 @@ public:
     static constexpr std::size_t width = 1;
 
     Repeated(Twins twins, Forward forward, Reverse reverse, Trace trace)
-        : twins_(twins), forward_(forward), reverse_(reverse), trace_(trace) {
+        : twins_(std::move(twins)), forward_(forward), reverse_(reverse), trace_(trace) {
         check_overlap();
         // Only a run shows how many numbers an object has.
         if constexpr (has_rows && std::is_class_v<Result>) run_idle();
