@@ -109,6 +109,8 @@ Words all_flags(const Words& own_flags, const Words& flags) {
         all.push_back(std::string("--system-header-prefix=") + prefix);
     llvm::append_range(all, own_flags);
     llvm::append_range(all, flags);
+    // These checks call a private function of libstdc++, which generated code must not name.
+    all.emplace_back("-U_GLIBCXX_ASSERTIONS");
     return all;
 }
 
