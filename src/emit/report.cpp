@@ -74,8 +74,11 @@ std::string describe_loop(const Op* loop) {
     }
 }
 
+/// A loop that a pass has made may have no origin.
+bool is_users(const Op* loop) { return loop->origin && !loop->origin->location->in_library; }
+
 std::string describe_lanes(const Op* op) {
-    if (!op->is_loop() || op->origin->location->in_library || (!op->in_lanes && op->lanes_note.empty())) return "";
+    if (!op->is_loop() || !is_users(op) || (!op->in_lanes && op->lanes_note.empty())) return "";
     // The loop that takes steps back is not the user's.
     if (op->reverses && op->plan == LoopPlan::Snapshots) return "";
     const std::string sweep = op->reverses ? "loop: in reverse, " : "loop: ";
@@ -87,7 +90,7 @@ std::string describe(const Module& module, const Function* function, const Op* o
     const auto named = [](const Value* value) {
         return suggest_name(value).empty() ? "" : " '" + suggest_name(value) + "'";
     };
-    if (op->is_loop()) return op->reverses || op->origin->location->in_library ? "" : describe_loop(op);
+    if (op->is_loop()) return op->reverses || !is_users(op) ? "" : describe_loop(op);
     if (op->is(Opcode::Runtime) && op->text.starts_with("journal().save") && !op->reverses &&
         !op->operands[0]->type->element->is_pointer())
         return "saves what it overwrites in" + named(op->operands[0]) + ", which a step reads: at most " +
