@@ -15,7 +15,7 @@ from pathlib import Path
 from tools import ADJOIN, DIFF_FLAGS, build, output_of
 
 BUILDS = {"default": [], "native": ["-O2", "-march=native"], "no-vectors": ["-DADJOIN_NO_VECTORS"],
-          "c++20": ["-std=c++20"], "optimized": ["-O1"]}
+          "c++20": ["-std=c++20"], "optimized": ["-O1"], "fastest": ["-O3", "-march=native"]}
 
 
 def check_ir(program, arguments, words):

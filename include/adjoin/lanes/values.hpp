@@ -186,7 +186,12 @@ ADJOIN_INLINE Lanes<T, N> select([[maybe_unused]] const Truths& mask, Lanes<T, N
         return Result::from_parts([&](int lane) ADJOIN_BODY { return mask[lane] ? a.raw[lane] : b.raw[lane]; });
     else
         return Result::from_parts([&](int part) ADJOIN_BODY {
-            return convert_register<Fitting>(mask.raw[part]) < 0 ? a.raw[part] : b.raw[part];
+            typename Result::Part chosen = a.raw[part];
+#if ADJOIN_LANE_COUNT == 8 && !defined(__clang__) && __GNUC__ == 12
+            // It would make one masked addition of a sum and its select, on which its vectoriser can crash.
+            if constexpr (sizeof chosen == sizeof(__m512d)) __asm__("" : "+v"(chosen));
+#endif
+            return convert_register<Fitting>(mask.raw[part]) < 0 ? chosen : b.raw[part];
         });
 }
 
