@@ -85,7 +85,7 @@ void subtract_in_part(View<T> c, Part part, Input<T> a, Input<T> b) {
     for (Index start = 0; start < c.cols; start += panel_width) {
         const Index width = std::min(panel_width, c.cols - start);
         const Index top = part.has_upper ? 0 : start;
-        const Index height = (part.has_lower ? c.rows : start + width) - top;
+        const Index height = (part.has_lower ? c.rows : std::min(c.rows, start + width)) - top;
         const View<T> terms = panel.view().block(0, 0, height, width);
         const View<T> sums = c.block(top, start, height, width);
         product(terms, T(1), a.block(top, 0, height, a.cols), b.block(0, start, b.rows, width), T(0));
@@ -125,6 +125,7 @@ void accumulate(View<T> adjoint, T sign, Input<T> left, Input<T> right) {
 /// A copy by columns for the reverse sweep. A matrix that has not changed since its latest copy shares that.
 template <class Scalar, class T = std::remove_const_t<Scalar>>
 T* keep(Arena& arena, View<Scalar> matrix) {
+    if (!matrix.first) return nullptr;
     const auto view_of = [&](void* first) { return by_columns(static_cast<T*>(first), matrix.rows, matrix.cols); };
     void* unshared = nullptr;
     void*& latest = matrix.size() < Arena::smallest_shared_copy

@@ -126,7 +126,7 @@ private:
             writes_active = writes_active || (is_active && view.is_written());
             tangents.push_back(is_active ? twin(view.first()) : nullptr);
         }
-        if (writes_active) add_matrix_tangents(builder, op, tangents);
+        if (writes_active) add_matrix_tangents(builder, op, tangents, activity_.kind());
     }
 };
 

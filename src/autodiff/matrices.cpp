@@ -20,7 +20,7 @@ void reverse_product(const Builder& builder, const Op* op, const std::vector<Val
                      const std::vector<Values>& adjoints) {
     const std::string scope = op->rule->scope();
     const std::string rule =
-        scope + (op->rule->name == scope + "subtract_product" ? "subtract_adjoint" : "add_adjoint");
+        scope + (op->rule->name.starts_with(scope + "subtract") ? "subtract_adjoint" : "add_adjoint");
     if (!adjoints[1].front()->is_constant())
         builder.matrix(rule, joined({adjoints[1], adjoints[0], values[2]}))->roles = "ugt";
     if (!adjoints[2].front()->is_constant())
@@ -46,7 +46,8 @@ Values keep_copy(const Builder& builder, const Op* op, const MatrixArgument& vie
     };
     Values copy;
     Op* save = nullptr;
-    if (may_repeat) {
+    // Only `keep` hands on a null pointer.
+    if (may_repeat || op->rule->is_tangent()) {
         save = builder.matrix(op->rule->scope() + "keep", original, view.first()->type);
         copy = view_from(save->result());
     } else {
@@ -81,6 +82,10 @@ void reverse_matrix(const Builder& builder, const Op* op, const MatrixShadows& s
         pass(adjoints[i], Role::Updated);
     }
     if (op->rule->is_product()) return reverse_product(builder, op, values, adjoints);
+    if (op->rule->name == op->rule->scope() + "clear") {
+        builder.matrix(op->rule->name, operands);
+        return;
+    }
     Op* reverse = builder.matrix(op->rule->name, operands);
     reverse->roles = roles;
     reverse->text =

@@ -39,7 +39,8 @@ std::string matrix_operation(const Op* op, Expressions& expressions, const std::
     const std::string_view name = op->rule->name;
     if (name == "copy") return in[0].code + " = " + in[1].code;
     if (name == "clear") return in[0].code + ".setZero()";
-    if (name.ends_with("_adjoint")) return call("adjoin::" + op->text, {in[0], {in[1].code + " * " + in[2].code}});
+    if (name.ends_with("_adjoint") || (op->rule->is_product() && op->rule->is_tangent()))
+        return call("adjoin::" + op->text, {in[0], {in[1].code + " * " + in[2].code}});
     if (!op->rule->is_product()) return call("adjoin::" + op->text, in);
     const char* sign = name == "multiply" ? " = " : name == "add_product" ? " += " : " -= ";
     return in[0].code + ".noalias()" + sign + in[1].code + " * " + in[2].code;

@@ -11,6 +11,11 @@ constexpr std::string_view factors = "matrices/factors.hpp";
 constexpr std::string_view spectral = "matrices/spectral.hpp";
 constexpr std::string_view blas = "blas.hpp";
 constexpr std::string_view lapacke = "lapacke.hpp";
+constexpr std::string_view triangle_tangents = "matrices/tangents/triangles.hpp";
+constexpr std::string_view determinant_tangents = "matrices/tangents/determinants.hpp";
+constexpr std::string_view spectral_tangents = "matrices/tangents/spectral.hpp";
+constexpr std::string_view blas_tangents = "blas/tangents.hpp";
+constexpr std::string_view lapacke_tangents = "blas/factor_tangents.hpp";
 
 constexpr auto rules = std::to_array<MatrixRule>({
     {"copy", "og", "", products},
@@ -33,6 +38,19 @@ constexpr auto rules = std::to_array<MatrixRule>({
     {"pivots", "hio", "pivots_reverse", factors},
     {"symmetric_eigen", "iOO", "symmetric_eigen_reverse", spectral},
     {"singular_values", "iOOO", "singular_values_reverse", spectral},
+
+    {"add_tangent", "uII", "", products},
+    {"subtract_tangent", "uII", "", products},
+    {"solve_triangular_tangent", "IIIU", "solve_triangular_tangent_reverse", triangle_tangents, false, true},
+    {"cholesky_tangent", "IU", "cholesky_tangent_reverse", triangle_tangents},
+    {"abandon_tangent", "gu", "abandon_reverse", triangle_tangents},
+    {"solve_tangent", "hiIIIIO", "solve_tangent_reverse", "matrices/tangents/solves.hpp"},
+    {"determinant_tangent", "hIIgo", "determinant_tangent_reverse", determinant_tangents},
+    {"log_abs_determinant_tangent", "hiIgo", "log_abs_determinant_tangent_reverse", determinant_tangents},
+    {"pivots_tangent", "hiIgo", "pivots_tangent_reverse", determinant_tangents},
+    {"symmetric_eigen_tangent", "iIUoIo", "symmetric_eigen_tangent_reverse", spectral_tangents, false, false, true},
+    {"singular_values_tangent", "iIIoIoIo", "singular_values_tangent_reverse", spectral_tangents},
+
     {"blas::copy", "og", "", blas},
     {"blas::keep", "g", "", blas, true},
     {"blas::clear", "o", "", blas},
@@ -48,6 +66,15 @@ constexpr auto rules = std::to_array<MatrixRule>({
     {"blas::abandon", "u", "blas::abandon_reverse", lapacke},
     {"blas::factor_lu", "UO", "blas::factor_lu_reverse", lapacke},
     {"blas::solve_lu", "UOU", "blas::solve_lu_reverse", lapacke},
+
+    {"blas::add_tangent", "uII", "", blas_tangents},
+    {"blas::subtract_tangent", "uII", "", blas_tangents},
+    {"blas::norm_tangent", "IIUo", "blas::norm_tangent_reverse", blas_tangents, false, false, true},
+    {"blas::solve_triangular_tangent", "IIhhIU", "blas::solve_triangular_tangent_reverse", blas_tangents},
+    {"blas::cholesky_tangent", "IU", "blas::cholesky_tangent_reverse", lapacke_tangents},
+    {"blas::abandon_tangent", "gu", "blas::abandon_reverse", lapacke_tangents},
+    {"blas::factor_lu_tangent", "IUIo", "blas::factor_lu_tangent_reverse", lapacke_tangents},
+    {"blas::solve_lu_tangent", "IUIoIU", "blas::solve_lu_tangent_reverse", lapacke_tangents},
 });
 
 }  // namespace

@@ -28,7 +28,8 @@ enum class Role : char {
 };
 
 /// The runtime's function `name` takes the arguments of `roles`. `reverse` takes, in the same order, each handle, and
-/// for each view with a derivative its values, if they are kept, and then its adjoints.
+/// for each view with a derivative its values, if they are kept, and then its adjoints. The forward rule is a rule too,
+/// whose name ends in `_tangent`. It takes each handle, and for each such view its values and then its tangents.
 struct MatrixRule {
     std::string_view name;
     std::string_view roles;
@@ -38,9 +39,13 @@ struct MatrixRule {
     std::string_view header;
     /// It takes the arena first, which owns its result.
     bool uses_arena = false;
-    /// The reverse has the same template arguments.
+    /// The reverse and the forward rule have the same template arguments.
     bool shares_template = false;
+    /// Its template argument says whether it serves an hvp. See Note [One-sided tangents].
+    bool is_one_sided = false;
 
+    /// Its tangents may be null.
+    bool is_tangent() const { return name.ends_with("_tangent"); }
     bool is_product() const { return reverse.empty() && roles.ends_with("II"); }
     /// `blas::` for a rule that works without Eigen. Its views, copies and products are then from there too.
     std::string scope() const { return name.starts_with("blas::") ? "blas::" : ""; }

@@ -87,6 +87,11 @@ public:
     }
     Dense<T> times(const Dense<T>& x) const override { return oblong_ * x; }
     Dense<T> transposed_times(const Dense<T>& y) const override { return oblong_.transpose() * y; }
+    Dense<T> multiply(const Strided<const T>& entries, const Dense<T>& x, bool transposes) const override {
+        const Dense<T> matrix = completed<T>(entries, part);
+        if (transposes) return matrix.transpose() * x;
+        return matrix * x;
+    }
     void add_product(Strided<T> d_a, const Dense<T>& left, const Dense<T>& right) const override {
         add_symmetric_product<T>(d_a, part, left, right);
     }

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <limits>
 #include <type_traits>
 
 #include "views.hpp"
@@ -79,6 +80,39 @@ void copy_part(To& to, const From& from, int part) {
         for (Eigen::Index i = span.first; i < span.first + span.size; ++i) to(i, j) = from(i, j);
     }
 }
+
+/// One part of a tangent, with zeros elsewhere, and everywhere if it does not exist.
+template <class T>
+Dense<T> part_of(const Strided<const T>& tangent, int part = both_triangles) {
+    Dense<T> copy = Dense<T>::Zero(tangent.rows(), tangent.cols());
+    if (tangent.data()) copy_part(copy, tangent, part);
+    return copy;
+}
+
+/// The symmetric matrix that a triangle stands for, or the whole matrix.
+template <class T>
+Dense<T> completed(const Strided<const T>& tangent, int part) {
+    Dense<T> whole = part_of<T>(tangent, part);
+    if (part != both_triangles) {
+        const auto mirror = whole.transpose();
+        copy_part(whole, mirror, mirrored(part) | Eigen::UnitDiag);
+    }
+    return whole;
+}
+
+/// Gives a result to a tangent, or a term to an adjoint, if that exists.
+template <class T>
+void assign(Strided<T> tangent, const Dense<T>& result) {
+    if (tangent.data()) tangent = result;
+}
+
+template <class T>
+void add(Strided<T> adjoint, const Dense<T>& term) {
+    if (adjoint.data()) adjoint += term;
+}
+
+template <class T>
+inline constexpr T no_derivative = std::numeric_limits<T>::quiet_NaN();
 
 /// Calls `work` with contiguous columns: the view's own, or a copy of `part`, which is written back unless T is const.
 template <class Matrix, class Work>

@@ -1,4 +1,4 @@
-// What the reverse of a matrix product needs: copies of the factors, and their adjoints, which are products too.
+// What the derivatives of a matrix product need: copies of the factors, and more products.
 #pragma once
 
 #include <Eigen/Core>
@@ -57,6 +57,7 @@ inline void accumulate(Adjoint& adjoint, const Product& product) {
 /// A copy by columns for the reverse sweep. A large matrix that has not changed since its latest copy shares that.
 template <class Matrix, class T = typename Matrix::Scalar>
 inline T* keep(Arena& arena, const Matrix& matrix) {
+    if (!matrix.data()) return nullptr;
     const auto view_of = [&](void* first) { return by_columns(static_cast<T*>(first), matrix.rows(), matrix.cols()); };
     void* unshared = nullptr;
     void*& copy = matrix.size() < Arena::smallest_shared_copy
@@ -75,6 +76,17 @@ inline void add_adjoint(Adjoint adjoint, const Product& product) {
 template <class Adjoint, class Product>
 inline void subtract_adjoint(Adjoint adjoint, const Product& product) {
     detail::accumulate<false>(adjoint, product);
+}
+
+/// `tangent += product`, unless a factor is a tangent that does not exist.
+template <class Tangent, class Product>
+inline void add_tangent(Tangent tangent, const Product& product) {
+    detail::accumulate<true>(tangent, product);
+}
+
+template <class Tangent, class Product>
+inline void subtract_tangent(Tangent tangent, const Product& product) {
+    detail::accumulate<false>(tangent, product);
 }
 
 }  // namespace adjoin

@@ -74,11 +74,17 @@ public:
     virtual detail::Answer answer() const = 0;
     /// Only iterative solvers heed `guess`, which may be null.
     virtual Dense solve(const Dense& b, const Dense* guess) const = 0;
+    /// A solve for a tangent, which leaves no trace in what the solver reports.
+    virtual Dense solve_again(const Dense& b) const { return solve(b, nullptr); }
     /// The transpose of the linear function that `solve` is.
     virtual Dense solve_transposed(const Dense& b) const = 0;
     /// Products with the matrix, if it is not square.
     virtual Dense times(const Dense& /*x*/) const { detail::fail_for_lack_of_method(); }
     virtual Dense transposed_times(const Dense& /*y*/) const { detail::fail_for_lack_of_method(); }
+    /// The product with a matrix, or its transpose, that is stored and read as the solver's own was.
+    virtual Dense multiply(const detail::Strided<const T>& /*entries*/, const Dense& /*x*/, bool /*transposes*/) const {
+        detail::fail_for_lack_of_method();
+    }
     /// Adds `left * right'` to the adjoints of the entries that the solver read.
     virtual void add_product(detail::Strided<T> d_a, const Dense& left, const Dense& right) const = 0;
     virtual T determinant() const { detail::fail_for_lack_of_method(); }
@@ -116,6 +122,15 @@ private:
     Eigen::Index cols_;
 };
 
+inline bool has_derivative(Answer answer, bool matrix_moves) {
+    return answer != Answer::Failed && (answer != Answer::Truncated || !matrix_moves);
+}
+
+inline void require_derivative(Answer answer, bool matrix_moves) {
+    if (!has_derivative(answer, matrix_moves))
+        fail<std::domain_error>("a linear solve has no derivative: its matrix is rank-deficient, or was not factored");
+}
+
 /// With p the pseudo-inverse and y = p' d_x:  d_b += y  and  d_a += (b - a x) (p y)' + (p' x) (d_x - a' y)' - y x'.
 /// The first term vanishes unless the matrix is tall, and the second unless it is wide.
 template <class T>
@@ -125,8 +140,7 @@ void reverse_solve(const Factors<T>& factors, Strided<T> d_a, const Strided<cons
     const Dense<T> seed = consume<T>(d_x);
     if (!d_a.data() && !d_b.data()) return;
     const Answer answer = factors.answer();
-    if (answer == Answer::Failed || (answer == Answer::Truncated && d_a.data()))
-        fail<std::domain_error>("a linear solve has no derivative: its matrix is rank-deficient, or was not factored");
+    require_derivative(answer, d_a.data() != nullptr);
     const Dense<T> y = factors.solve_transposed(seed);
     if (d_a.data()) {
         const Dense<T> solution = x;

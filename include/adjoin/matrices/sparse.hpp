@@ -30,17 +30,21 @@ public:
 
     Dense<T> times(const Dense<T>& x) const override { return matrix_ * x; }
 
+    Dense<T> transposed_times(const Dense<T>& y) const override {
+        return multiply(strided(matrix_.valuePtr(), matrix_.nonZeros(), 1, 1, 1), y, true);
+    }
+
+    Dense<T> multiply(const Strided<const T>& entries, const Dense<T>& x, bool transposes) const override {
+        Dense<T> product = Dense<T>::Zero(transposes ? matrix_.cols() : matrix_.rows(), x.cols());
+        for (Eigen::Index col = 0; col < x.cols(); ++col)
+            for_entries([&](Eigen::Index k, Eigen::Index i, Eigen::Index j) {
+                product(transposes ? j : i, col) += entries(k, 0) * x(transposes ? i : j, col);
+            });
+        return product;
+    }
+
     void add_product(Strided<T> d_a, const Dense<T>& left, const Dense<T>& right) const override {
-        for (Eigen::Index outer = 0; outer < matrix_.outerSize(); ++outer) {
-            for (Eigen::Index k = matrix_.outerIndexPtr()[outer]; k < matrix_.outerIndexPtr()[outer + 1]; ++k) {
-                const Eigen::Index inner = matrix_.innerIndexPtr()[k];
-                const Eigen::Index i = are_rows_outer ? outer : inner;
-                const Eigen::Index j = are_rows_outer ? inner : outer;
-                if ((part == Eigen::Lower && i < j) || (part == Eigen::Upper && i > j)) continue;
-                d_a(k, 0) += left.row(i).dot(right.row(j));
-                if (part != both_triangles && i != j) d_a(k, 0) += left.row(j).dot(right.row(i));
-            }
-        }
+        for_entries([&](Eigen::Index k, Eigen::Index i, Eigen::Index j) { d_a(k, 0) += left.row(i).dot(right.row(j)); });
     }
 
 protected:
@@ -53,6 +57,21 @@ protected:
     const Matrix& matrix() const { return matrix_; }
 
 private:
+    /// Calls `visit(k, i, j)` for each place (i, j) at which the solver sees the stored entry k.
+    template <class Visit>
+    void for_entries(const Visit& visit) const {
+        for (Eigen::Index outer = 0; outer < matrix_.outerSize(); ++outer) {
+            for (Eigen::Index k = matrix_.outerIndexPtr()[outer]; k < matrix_.outerIndexPtr()[outer + 1]; ++k) {
+                const Eigen::Index inner = matrix_.innerIndexPtr()[k];
+                const Eigen::Index i = are_rows_outer ? outer : inner;
+                const Eigen::Index j = are_rows_outer ? inner : outer;
+                if ((part == Eigen::Lower && i < j) || (part == Eigen::Upper && i > j)) continue;
+                visit(k, i, j);
+                if (part != both_triangles && i != j) visit(k, j, i);
+            }
+        }
+    }
+
     Matrix matrix_;
 };
 
@@ -147,18 +166,17 @@ public:
         return x;
     }
 
+    Dense<T> solve_again(const Dense<T>& b) const override {
+        Dense<T> x;
+        if (has_stopped_short_ || !solve_scaled(solver_, b, x)) x.setConstant(b.rows(), b.cols(), no_derivative<T>);
+        return x;
+    }
+
     Dense<T> solve_transposed(const Dense<T>& b) const override {
         if (has_stopped_short_) fail<std::domain_error>("an iterative solve has no derivative: it did not converge");
-        const Solver& solver = transposed_solver();
-        Dense<T> y = Dense<T>::Zero(b.rows(), b.cols());
-        for (Eigen::Index j = 0; j < b.cols(); ++j) {
-            // The solvers square their residuals, and adjoints can be of any size.
-            const T size = b.col(j).template lpNorm<Eigen::Infinity>();
-            if (size == 0) continue;
-            y.col(j) = size * solve_column(solver, b.col(j) / size, y.col(j));
-            if (!has_converged(solver))
-                fail<std::domain_error>("an iterative solve has no derivative: its transpose did not converge");
-        }
+        Dense<T> y;
+        if (!solve_scaled(transposed_solver(), b, y))
+            fail<std::domain_error>("an iterative solve has no derivative: its transpose did not converge");
         return y;
     }
 
@@ -175,6 +193,18 @@ private:
     /// Eigen's default tolerance is one ulp, which a good solution can miss.
     static bool has_converged(const Solver& solver) {
         return solver.error() <= std::max(solver.tolerance(), 100 * std::numeric_limits<T>::epsilon());
+    }
+
+    /// The solvers square their residuals, and derivatives can be of any size. Returns whether all columns converged.
+    static bool solve_scaled(const Solver& solver, const Dense<T>& b, Dense<T>& x) {
+        x.setZero(b.rows(), b.cols());
+        for (Eigen::Index j = 0; j < b.cols(); ++j) {
+            if (is_zero(b.col(j))) continue;
+            const T size = b.col(j).template lpNorm<Eigen::Infinity>();
+            x.col(j) = size * solve_column(solver, b.col(j) / size, x.col(j));
+            if (!has_converged(solver)) return false;
+        }
+        return true;
     }
 
     const Solver& transposed_solver() const {

@@ -31,17 +31,23 @@ bool is_seeded(const Dense<T>& adjoints, Eigen::Index col) {
     return (adjoints.col(col).array() != T(0)).any();
 }
 
-/// The adjoints of the angles by which pairs of vectors turn toward each other. The values are sorted.
+/// The adjoints of the angles by which pairs of vectors turn toward each other.
+template <class T>
+Dense<T> turns(const Dense<T>& vectors, const Dense<T>& seeds) {
+    const Eigen::Index size = vectors.cols();
+    if (is_zero(seeds)) return Dense<T>::Zero(size, size);
+    const Dense<T> overlaps = vectors.transpose() * Dense<T>(seeds.leftCols(size));
+    return overlaps - overlaps.transpose();
+}
+
+/// The same for the vectors that have values, which are sorted.
 template <class T>
 Dense<T> turns(const Dense<T>& values, const Dense<T>& vectors, const Dense<T>& seeds, const char* if_repeated) {
-    const Eigen::Index size = values.rows();
-    if (is_zero(seeds)) return Dense<T>::Zero(size, size);
     const T least_gap = resolution(values);
-    for (Eigen::Index j = 1; j < size; ++j)
+    for (Eigen::Index j = 1; j < values.rows(); ++j)
         if (std::abs(values(j, 0) - values(j - 1, 0)) <= least_gap && (is_seeded(seeds, j - 1) || is_seeded(seeds, j)))
             fail<std::domain_error>(if_repeated);
-    const Dense<T> overlaps = vectors.leftCols(size).transpose() * seeds.leftCols(size);
-    return overlaps - overlaps.transpose();
+    return turns<T>(vectors.leftCols(values.rows()), seeds);
 }
 
 template <class T>

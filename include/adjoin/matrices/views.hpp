@@ -4,6 +4,10 @@
 // A rule takes views of any kind, or plain matrices. An adjoint has the shape of its original, and null data if that
 // has no derivative. A reverse rule adds to the adjoints of inputs, leaves those of outputs zero, and replaces those of
 // operands that were changed in place. If the outputs' adjoints are all zero it adds nothing, whatever the values are.
+//
+// A forward rule runs after its operation. It sets the tangents of outputs, to NaN where there is no derivative. A
+// tangent, too, has null data if there is none. The forward rule has a reverse of its own, for an hvp, in which
+// `d_dot_a` is the adjoint of the tangent of `a`.
 #pragma once
 
 #include <Eigen/Core>

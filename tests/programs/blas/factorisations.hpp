@@ -1,7 +1,7 @@
 // LAPACKE's factorisations and solves, also where they fail.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: cholesky factor_lu solve_lu
-// adjoin: -f large --wrt x --fallback=none
+// adjoin: -f large --wrt x --emit grad,jvp,hvp --fallback=none
 // adjoin: -f failing --wrt x --fallback=none
 // adjoin: -f single --wrt x --fallback=none
 // links: -llapacke -lopenblas
@@ -101,11 +101,11 @@ int main() {
         for (int options = 0; options < 8; ++options)
             for (int which = 0; which < 6; ++which) {
                 const Call call = call_of(which, options, m, n, k);
-                check(name_of(call), pick, pick_grad, inputs(), call);
+                check_modes(name_of(call), MODES(pick), inputs(), call);
             }
     for (const int layout : {LAPACK_COL_MAJOR, LAPACK_ROW_MAJOR})
         for (const char part : {'L', 'U'})
-            for (const int n : {48, 101}) check("large", large, large_grad, inputs(5), layout, part, n);
+            for (const int n : {48, 101}) check_modes("large", MODES(large), inputs(5), layout, part, n);
     check_failures();
     const float x[] = {4, 8};
     float d_x[2] = {};

@@ -1,10 +1,10 @@
 // BLAS in loops and recursion, with buffers that are shared, swapped and used again.
-// adjoin: -f summed --wrt x --fallback=none
-// adjoin: -f power_method --wrt x --fallback=none
+// adjoin: -f summed --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f power_method --wrt x --emit grad,jvp,hvp --fallback=none
 // adjoin: -f conjugate_gradients --wrt x --fallback=none
-// adjoin: -f factored_copy --wrt x --fallback=none
-// adjoin: -f recursive --wrt x --fallback=none
-// adjoin: -f either_is_data --wrt x --fallback=none
+// adjoin: -f factored_copy --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f recursive --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f either_is_data --wrt x --emit grad,jvp,hvp --fallback=none
 // links: -llapacke -lopenblas
 #pragma once
 #include <lapacke.h>
@@ -94,12 +94,12 @@ inline double either_is_data(const double* x, const double* data, bool is_first)
 int main() {
     const std::vector<double> numbers = inputs(40);
     const double* data = numbers.data() + 11;
-    check("summed", summed, summed_grad, inputs(15), data, 4);
-    check("power method", power_method, power_method_grad, inputs(13), 6);
+    check_modes("summed", MODES(summed), inputs(15), data, 4);
+    check_modes("power method", MODES(power_method), inputs(13), 6);
     check("conjugate gradients", conjugate_gradients, conjugate_gradients_grad, inputs(20));
-    check("factored copy", factored_copy, factored_copy_grad, inputs(12), 3);
-    check("recursive", recursive, recursive_grad, inputs(6), 3);
-    for (const bool is_first : {false, true}) check("either is data", either_is_data, either_is_data_grad, inputs(6), data, is_first);
+    check_modes("factored copy", MODES(factored_copy), inputs(12), 3);
+    check_modes("recursive", MODES(recursive), inputs(6), 3);
+    for (const bool is_first : {false, true}) check_modes("either is data", MODES(either_is_data), inputs(6), data, is_first);
     return test::verdict();
 }
 #endif

@@ -56,6 +56,14 @@ void check(const std::string& name, Function f, Gradient gradient, std::vector<d
     test::expect_all(name, got, want, test::differences_tolerance);
 }
 
+template <class Function, class Gradient, class Jvp, class Hvp, class... Rest>
+void check_modes(const std::string& name, Function f, Gradient gradient, Jvp jvp, Hvp hvp, const std::vector<double>& x, const Rest&... rest) {
+    check(name, f, gradient, x, rest...);
+    test::expect_jvp(name, f, jvp, x, rest...);
+    test::expect_hvp(name, gradient, hvp, x, rest...);
+}
+#define MODES(f) f, f##_grad, f##_jvp, f##_hvp
+
 /// The six bits of `options` choose among the enumerations.
 inline Call call_of(int which, int options, int m, int n, int k, int x_step = 1, int y_step = 1) {
     return {which, options & 1 ? CblasRowMajor : CblasColMajor, options & 2 ? CblasTrans : CblasNoTrans,

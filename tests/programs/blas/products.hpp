@@ -1,10 +1,10 @@
 // Level 3 of CBLAS, in both layouts and with every option.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: add_product subtract_product solve_triangular
-// adjoin: -f layers --wrt x --fallback=none
+// adjoin: -f layers --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: multiply add_adjoint
-// adjoin: -f unset --wrt x --fallback=none
-// adjoin: -f in_the_callers_memory --wrt x --fallback=none
+// adjoin: -f unset --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f in_the_callers_memory --wrt x --emit grad,jvp,hvp --fallback=none
 // adjoin: -f single --wrt x --fallback=none
 // links: -lopenblas
 #pragma once
@@ -73,20 +73,24 @@ int main() {
             for (int which = 0; which < 4; ++which) {
                 const int relevant[] = {35, 7, 31, 35};
                 const Call call = call_of(which, options, m, n, k);
-                if ((options & ~relevant[which]) == 0) check(name_of(call), pick, pick_grad, inputs(), call);
+                if ((options & ~relevant[which]) == 0) check_modes(name_of(call), MODES(pick), inputs(), call);
             }
     for (int which = 0; which < 3; ++which)
         for (const auto& [alpha, beta] : {std::pair(0, 0), {1, 0}, {1, 1}}) {
             std::vector<double> x = inputs();
             x[0] = alpha;
             x[1] = beta;
-            check("factors for which BLAS skips work", pick, pick_grad, x, call_of(which, 0, 3, 4, 2));
+            check_modes("factors for which BLAS skips work", MODES(pick), x, call_of(which, 0, 3, 4, 2));
         }
     const std::vector<double> data = inputs(8);
-    check("layers", layers, layers_grad, inputs(21), data.data(), 3);
-    check("unset", unset, unset_grad, inputs(9), 0.0);
+    check_modes("layers", MODES(layers), inputs(21), data.data(), 3);
+    check_modes("unset", MODES(unset), inputs(9), 0.0);
     double work[4] = {};
-    check("the caller's memory", in_the_callers_memory, in_the_callers_memory_grad, inputs(12), &work[0]);
+    const auto with_output = [](const double* at, double* output, double* dot_x, double& dot_result) {
+        double dot_output[4] = {NAN, NAN, NAN, NAN};
+        return in_the_callers_memory_jvp(at, output, dot_x, dot_output, dot_result);
+    };
+    check_modes("the caller's memory", in_the_callers_memory, in_the_callers_memory_grad, with_output, in_the_callers_memory_hvp, inputs(12), &work[0]);
     const float x[] = {1, 2, 3, 4};
     float d_x[4] = {};
     test::expect("the value in single precision", single_grad(x, d_x) == 22);

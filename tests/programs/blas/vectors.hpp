@@ -1,5 +1,5 @@
 // Levels 1 and 2 of CBLAS, with every kind of step.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // adjoin: -f length --wrt x --fallback=none
 // links: -lopenblas
 #pragma once
@@ -33,7 +33,7 @@ inline double length(const double* x) { return cblas_dnrm2(2, x, 1); }
 #ifdef DERIVATIVES
 #include DERIVATIVES
 
-static void check_call(const Call& call, const std::vector<double>& x = inputs()) { check(name_of(call), pick, pick_grad, x, call); }
+static void check_call(const Call& call, const std::vector<double>& x = inputs()) { check_modes(name_of(call), MODES(pick), x, call); }
 
 static std::vector<double> slopes_of_length(const std::vector<double>& x) {
     std::vector<double> d_x(2);

@@ -1,5 +1,5 @@
 // Matrix products, and solves with a triangle.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: multiply add_product subtract_product solve_triangular
 #pragma once
 #include <Eigen/Core>
@@ -141,7 +141,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 11, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, pick_jvp, pick_hvp, 11, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif

@@ -1,5 +1,5 @@
 // Dense solves, inverses and determinants.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: cholesky factor solve determinant pivots
 // adjoin: -f failed --wrt x --fallback=none
 #pragma once
@@ -118,7 +118,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 8, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, pick_jvp, pick_hvp, 8, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     const double x[] = {1, 3};
     std::vector<double> d_x(2);
     failed_grad(x, true, d_x.data());

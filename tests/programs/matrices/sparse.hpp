@@ -1,5 +1,5 @@
 // Sparse products and solves.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: factor_sparse solve
 #pragma once
 #include <Eigen/Sparse>
@@ -86,7 +86,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, pick_jvp, pick_hvp, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif

@@ -1,5 +1,5 @@
 // The symmetric eigenproblem and the singular value decomposition.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: symmetric_eigen singular_values
 #pragma once
 #include <Eigen/Eigenvalues>
@@ -72,7 +72,7 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, pick_jvp, pick_hvp, 5, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     return test::verdict();
 }
 #endif
