@@ -3,6 +3,7 @@
 #include <Eigen/QR>
 #include <Eigen/SVD>
 #include <adjoin/matrices/factors.hpp>
+#include <adjoin/matrices/tangents/determinants.hpp>
 
 #include "matrices_solves.h"
 
@@ -107,6 +108,21 @@ double laplace(const MatrixXd& a) {
     return sum;
 }
 
+void check_determinant_tangent(const Factors<double>* factors, const MatrixXd& a) {
+    const auto gradient = [](const MatrixXd& at) { return differences(laplace, at); };
+    const MatrixXd dot_a = noise(a.rows(), a.cols(), 8);
+    MatrixXd dot(1, 1);
+    determinant_tangent(factors, a, dot_a, dot, dot);
+    EXPECT_NEAR(dot(0), weigh(gradient(a), dot_a), 1e-8);
+    MatrixXd d_a = a;
+    MatrixXd d_dot_a = a;
+    dot(0) = 2;
+    determinant_tangent_reverse(factors, a, d_a, dot_a, d_dot_a, dot);
+    EXPECT_TRUE(is_close(d_dot_a, a + 2 * gradient(a)));
+    // The gradient is at most cubic, so long steps are exact.
+    EXPECT_TRUE(is_close(d_a, a + 2e-3 * along(gradient, a, 1e3 * dot_a)));
+}
+
 TEST(Determinant, MatchesDifferencesAtEveryRank) {
     MatrixXd twins = noise(4, 4, 3);
     twins.row(3) = twins.row(0);
@@ -125,6 +141,7 @@ TEST(Determinant, MatchesDifferencesAtEveryRank) {
             EXPECT_NEAR(value, laplace(a), 1e-14);
             EXPECT_TRUE(is_close(d_a, a + 2 * differences(laplace, a)));
             EXPECT_EQ(seed, 0);
+            check_determinant_tangent(factors, a);
         }
     }
 }
@@ -145,6 +162,8 @@ TEST(LogAbsDeterminant, MatchesDifferencesOrThrows) {
         EXPECT_TRUE(is_close(d_a, a + 2 * differences(expected, a)));
         seed = 1;
         EXPECT_THROW(log_abs_determinant_reverse(singular, d_a, column(&seed, 1)), std::domain_error);
+        log_abs_determinant_tangent(singular, a, a, column(&value, 1), column(&seed, 1));
+        EXPECT_TRUE(std::isnan(seed));
     }
 }
 
@@ -162,6 +181,18 @@ void check_pivots(const MatrixXd& a) {
     EXPECT_TRUE(is_close(out, eigen(a), 0));
     EXPECT_TRUE(is_close(d_a, a + differences([&](const MatrixXd& at) { return weigh(seed, eigen(at)); }, a)));
     EXPECT_TRUE(is_all_zero(d_out));
+
+    const MatrixXd dot_a = noise(a.rows(), a.cols(), 8);
+    pivots_tangent(factors, a, dot_a, out, d_out);
+    EXPECT_TRUE(is_close(d_out, along(eigen, a, dot_a)));
+    const auto gradient = [&](const MatrixXd& at) {
+        MatrixXd slopes = zeros_like(a);
+        pivots_reverse(by<Solver>(arena, at), slopes, MatrixXd(seed));
+        return slopes;
+    };
+    d_a = a;
+    pivots_tangent_reverse(factors, d_a, dot_a, passive(a), MatrixXd(seed));
+    EXPECT_TRUE(is_close(d_a, a + along(gradient, a, dot_a), 1e-6));
 }
 
 TEST(Pivots, MatchDifferences) {
@@ -175,6 +206,10 @@ TEST(Pivots, ThrowAfterOneThatIsZero) {
     MatrixXd d_a = MatrixXd::Zero(3, 3);
     EXPECT_THROW(pivots_reverse(by<Ldlt>(arena, MatrixXd::Ones(3, 3)), d_a, MatrixXd(MatrixXd::Ones(3, 1))),
                  std::domain_error);
+    const MatrixXd ones = MatrixXd::Ones(3, 3);
+    MatrixXd dot(3, 1);
+    pivots_tangent(by<Ldlt>(arena, ones), ones, ones, Eigen::Vector3d(1, 0, 0), dot);
+    EXPECT_TRUE(is_close(dot, Eigen::Vector3d(1, 0, not_a_number)));
 }
 
 }  // namespace

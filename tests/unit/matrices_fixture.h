@@ -51,6 +51,15 @@ inline MatrixXd differences(const std::function<double(const MatrixXd&)>& f, Mat
     return gradient;
 }
 
+/// The derivative of a matrix along one direction.
+inline MatrixXd along(const std::function<MatrixXd(const MatrixXd&)>& f, const MatrixXd& at,
+                      const MatrixXd& direction) {
+    constexpr double step = 1e-4;
+    const auto difference = [&](double size) -> MatrixXd { return f(at + size * direction) - f(at - size * direction); };
+    const MatrixXd near = difference(step);
+    return (8 * near - difference(2 * step)) / (12 * step);
+}
+
 /// The tolerance is relative above 1. NaN is close to NaN.
 inline ::testing::AssertionResult is_close(const MatrixXd& actual, const MatrixXd& expected, double tolerance = 1e-7) {
     if (actual.rows() != expected.rows() || actual.cols() != expected.cols())

@@ -1,6 +1,8 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
 #include <adjoin/matrices/spectral.hpp>
+#include <adjoin/matrices/tangents/spectral.hpp>
+#include <array>
 
 #include "matrices_fixture.h"
 
@@ -132,6 +134,121 @@ TEST(SingularValues, TakeThinVectorsFromAFixedSizeSolver) {
     Eigen::Matrix2f v;
     singular_values<Fixed>(a, values, u, v);
     EXPECT_EQ(u, Fixed(a, Eigen::ComputeFullU | Eigen::ComputeFullV).matrixU().leftCols(2));
+}
+
+/// The hvp of the sum of f over the eigenvalues, plus the weighed vectors, as generated code finds it.
+MatrixXd eigen_hvp(const MatrixXd& a, const MatrixXd& dot_a, const std::function<MatrixXd(const MatrixXd&)>& slopes,
+                   const MatrixXd& vector_seeds) {
+    MatrixXd values(a.rows(), 1);
+    MatrixXd dot_values(a.rows(), 1);
+    MatrixXd vectors = zeros_like(a);
+    symmetric_eigen<Symmetric, false>(a, values, vectors);
+    symmetric_eigen_tangent<true>(a, dot_a, values, dot_values, vectors, zeros_like(a));
+    MatrixXd d_a = zeros_like(a);
+    symmetric_eigen_tangent_reverse(d_a, dot_a, passive(a), values, along(slopes, values, dot_values), slopes(values),
+                                    vectors, passive(a), MatrixXd(vector_seeds));
+    return d_a;
+}
+
+TEST(SymmetricEigen, HasAnHvpForSymmetricFunctionsOfRepeatedValues) {
+    const auto squares = [](const MatrixXd& values) -> MatrixXd { return values.cwiseAbs2(); };
+    const MatrixXd dot_a = noise(4, 4, 2);
+    const MatrixXd turn = Symmetric(noise(4, 4, 1)).eigenvectors();
+    for (const double gap : {0.0, 1e-13, 1e-10, 1e-7, 1.0}) {
+        const MatrixXd a = turn * Eigen::Vector4d(1, 1 + gap, 1 - gap, 3).asDiagonal() * turn.transpose();
+        const MatrixXd vector_seeds = seed_for(3, a);
+        const MatrixXd vectors = Symmetric(a).eigenvectors();
+        const auto gradient = [&](const MatrixXd& at) {
+            const Symmetric solver(at);
+            MatrixXd d_a = zeros_like(a);
+            symmetric_eigen_reverse(d_a, solver.eigenvalues(), squares(solver.eigenvalues()),
+                                    aligned(solver.eigenvectors(), vectors), MatrixXd(vector_seeds));
+            return d_a;
+        };
+        EXPECT_TRUE(is_close(eigen_hvp(a, dot_a, squares, vector_seeds), along(gradient, a, dot_a))) << gap;
+    }
+    const MatrixXd identity = MatrixXd::Identity(4, 4);
+    const auto of_largest = [](const MatrixXd& /*values*/) -> MatrixXd { return Eigen::Vector4d(0, 0, 0, 1); };
+    EXPECT_THROW(eigen_hvp(identity, dot_a, of_largest, zeros_like(dot_a)), std::domain_error);
+    EXPECT_THROW(eigen_hvp(identity, dot_a, squares, seed_for(0, dot_a)), std::domain_error);
+}
+
+TEST(SymmetricEigen, HasNaNTangentsOnlyForTheVectorsOfARepeatedValue) {
+    const MatrixXd a = MatrixXd::Ones(3, 3);
+    const MatrixXd dot_a = noise(3, 3, 1);
+    const Symmetric solver(a);
+    MatrixXd dot_values(3, 1);
+    MatrixXd dot_vectors(3, 3);
+    symmetric_eigen_tangent<false>(a, dot_a, solver.eigenvalues(), dot_values, solver.eigenvectors(), dot_vectors);
+    MatrixXd expected =
+        along([&](const MatrixXd& at) { return aligned(Symmetric(at).eigenvectors(), solver.eigenvectors()); }, a, dot_a);
+    expected.leftCols(2).fill(not_a_number);
+    EXPECT_TRUE(is_close(dot_vectors, expected));
+    EXPECT_NEAR(dot_values.sum(), dot_a.trace(), 1e-14);
+}
+
+/// The values, U and V.
+using Parts = std::array<MatrixXd, 3>;
+
+/// With full vectors, and the signs of `like` if that is given.
+Parts parts_of(const MatrixXd& a, const Parts* like = nullptr) {
+    const Svd solver(a, Eigen::ComputeFullU | Eigen::ComputeFullV);
+    if (!like) return {solver.singularValues(), solver.matrixU(), solver.matrixV()};
+    return {solver.singularValues(), aligned(solver.matrixU(), (*like)[1]), aligned(solver.matrixV(), (*like)[2])};
+}
+
+Parts tangents_of(const MatrixXd& a, const MatrixXd& dot_a) {
+    const Parts svd = parts_of(a);
+    Parts dot = svd;
+    singular_values_tangent(a, dot_a, svd[0], dot[0], svd[1], dot[1], svd[2], dot[2]);
+    return dot;
+}
+
+MatrixXd svd_hvp(const MatrixXd& a, const MatrixXd& dot_a, Parts seeds) {
+    const Parts svd = parts_of(a);
+    MatrixXd d_a = zeros_like(a);
+    singular_values_tangent_reverse(d_a, dot_a, passive(a), svd[0], passive(svd[0]), seeds[0], svd[1], passive(svd[1]),
+                                    seeds[1], svd[2], passive(svd[2]), seeds[2]);
+    return d_a;
+}
+
+TEST(SingularValues, HaveTangentsAndAnHvp) {
+    for (const MatrixXd& a : {noise(3, 3, 1), noise(4, 3, 1), noise(2, 3, 1), noise(5, 3, 1)}) {
+        const MatrixXd dot_a = noise(a.rows(), a.cols(), 2);
+        const Parts svd = parts_of(a);
+        const Parts dot = tangents_of(a, dot_a);
+        Parts seeds;
+        for (unsigned k = 0; k < 3; ++k) {
+            MatrixXd expected = along([&](const MatrixXd& at) { return parts_of(at, &svd)[k]; }, a, dot_a);
+            seeds[k] = noise(svd[k].rows(), svd[k].cols(), 3 + k);
+            if (expected.cols() == 5) {
+                expected.rightCols(2).fill(not_a_number);
+                seeds[k].rightCols(2).setZero();
+            }
+            EXPECT_TRUE(is_close(dot[k], expected));
+        }
+        const auto gradient = [&](const MatrixXd& at) {
+            const Parts moved = parts_of(at, &svd);
+            Parts taken = seeds;
+            MatrixXd d_a = zeros_like(a);
+            singular_values_reverse(d_a, moved[0], taken[0], moved[1], taken[1], moved[2], taken[2]);
+            return d_a;
+        };
+        EXPECT_TRUE(is_close(svd_hvp(a, dot_a, seeds), along(gradient, a, dot_a)));
+    }
+}
+
+TEST(SingularValues, HaveNaNTangentsAndNoHvpWhereRepeatedOrZero) {
+    const MatrixXd repeated = Eigen::Vector3d(2, 5, -2).asDiagonal();
+    const MatrixXd deficient = noise(4, 2, 1) * noise(2, 3, 2);
+    for (const MatrixXd& a : {repeated, deficient}) {
+        const MatrixXd dot_a = noise(a.rows(), a.cols(), 3);
+        const Parts svd = parts_of(a);
+        const Parts dot = tangents_of(a, dot_a);
+        EXPECT_TRUE(is_close(dot[1].col(0), along([&](const MatrixXd& at) { return parts_of(at, &svd)[1]; }, a, dot_a).col(0)));
+        EXPECT_TRUE(dot[1].col(2).array().isNaN().all());
+        EXPECT_THROW(svd_hvp(a, dot_a, {svd[0], zeros_like(svd[1]), zeros_like(svd[2])}), std::domain_error);
+    }
 }
 
 }  // namespace

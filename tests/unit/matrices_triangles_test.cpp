@@ -1,4 +1,5 @@
 #include <adjoin/matrices/cholesky.hpp>
+#include <adjoin/matrices/tangents/triangles.hpp>
 #include <adjoin/matrices/triangular.hpp>
 #include <vector>
 
@@ -125,8 +126,11 @@ TEST(Cholesky, MatchesEigenAndItsDifferencesAcrossTheBlockSizes) {
         EXPECT_TRUE(is_close(d_l, with_nan_above(d_l), 0));
         const MatrixXd d_a = d_l.triangularView<Eigen::Lower>();
         const MatrixXd direction = noise(size, size, 3);
-        const auto along = [&](const MatrixXd& step) { return weigh(seed, eigen_factor(a + step(0) * direction)); };
-        EXPECT_NEAR(weigh(d_a, direction), differences(along, MatrixXd::Zero(1, 1))(0), 1e-7);
+        const auto moved = [&](const MatrixXd& step) { return weigh(seed, eigen_factor(a + step(0) * direction)); };
+        EXPECT_NEAR(weigh(d_a, direction), differences(moved, MatrixXd::Zero(1, 1))(0), 1e-7);
+        MatrixXd dot_l = with_nan_above(direction);
+        cholesky_tangent(l, dot_l);
+        EXPECT_TRUE(is_close(dot_l, with_nan_above(along(eigen_factor, a, direction))));
     }
 }
 

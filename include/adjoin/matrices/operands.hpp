@@ -49,8 +49,8 @@ Strided<ScalarOf<Matrix>> to_write(Matrix& matrix) {
                                      matrix.rowStride(), matrix.colStride());
 }
 
-template <class T>
-Strided<T> transposed(Strided<T> view) {
+template <class StridedView>
+StridedView transposed(StridedView view) {
     return strided(view.data(), view.cols(), view.rows(), view.colStride(), view.rowStride());
 }
 
@@ -133,7 +133,7 @@ template <class T>
 void add_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>& right) {
     const Eigen::Index rows = sum.rows();
     const Eigen::Index step = sum.rowStride();
-    if (sum.colStride() == 1 && step != 1) return add_product<T>(transposed<T>(sum), mirrored(part), right, left);
+    if (sum.colStride() == 1 && step != 1) return add_product<T>(transposed(sum), mirrored(part), right, left);
     const auto add = [&](Eigen::Index col, Span span, const T* terms, T weight) {
         if (span.size == 0) return;
         T* first = &sum(span.first, col);

@@ -2,8 +2,9 @@
 // adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: cholesky factor_lu solve_lu
 // adjoin: -f large --wrt x --emit grad,jvp,hvp --fallback=none
-// adjoin: -f failing --wrt x --fallback=none
-// adjoin: -f single --wrt x --fallback=none
+// adjoin: -f oblong --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f failing --wrt x --emit grad,jvp,hvp --fallback=none
+// adjoin: -f single --wrt x --emit grad,hvp --fallback=none
 // links: -llapacke -lopenblas
 #pragma once
 #include <lapacke.h>
@@ -49,6 +50,16 @@ inline double large(const double* x, int layout, char part, int n) {
     return sum;
 }
 
+inline double oblong(const double* x, int m, int n) {
+    std::vector<double> a(m * n);
+    std::vector<lapack_int> pivots(m);
+    for (int i = 0; i < m * n; ++i) a[i] = std::sin(x[i % 5] + i * i % 61) + (i % m == i / m ? 20 : 0);
+    LAPACKE_dgetrf(LAPACK_COL_MAJOR, m, n, a.data(), m, pivots.data());
+    double sum = 0;
+    for (int i = 0; i < m * n; ++i) sum += std::sin(a[i] + i);
+    return sum / m;
+}
+
 /// The matrix is singular and not positive. `used` is the entry of it that the result has.
 inline double failing(const double* x, int which, double addend, int used) {
     double a[4] = {x[0] + addend, 2 * x[0], -x[1], -2 * x[1]}, b[2] = {x[2], x[3]};
@@ -79,6 +90,10 @@ static void check_failures() {
         std::vector<double> d_x(4);
         const double value = failing_grad(x.data(), which, addend, used, d_x.data());
         test::expect("the value after a failure", value == failing(x.data(), which, addend, used));
+        std::vector<double> direction(4, 1);
+        double tangent = 0;
+        failing_jvp(x.data(), which, addend, used, direction.data(), tangent);
+        test::expect_near("the tangent after a failure", tangent, d_x[0] + d_x[1] + d_x[2] + d_x[3]);
         return d_x;
     };
     test::expect_all("the triangle that potrf leaves alone", outcome(0, 0, 2), {0, -1, 8, 6});
@@ -93,6 +108,13 @@ static void check_failures() {
             has_thrown = true;
         }
         test::expect("the factor of a failure has no derivative", has_thrown);
+        std::vector<double> direction(4, 1), d_x(4), product(4);
+        double tangent = 0;
+        failing_jvp(x.data(), which, 0, 3, direction.data(), tangent);
+        test::expect("and no tangent", std::isnan(tangent));
+        test::expect("and no hvp", test::throws<std::domain_error>([&] { failing_hvp(x.data(), which, 0, 3, direction.data(), d_x.data(), product.data()); }));
+        failing_hvp(x.data(), which, 0, -1, direction.data(), d_x.data(), product.data());
+        test::expect_all("the hvp if it is not used", product, {0, 0, 2, 2});
     }
 }
 
@@ -106,11 +128,15 @@ int main() {
     for (const int layout : {LAPACK_COL_MAJOR, LAPACK_ROW_MAJOR})
         for (const char part : {'L', 'U'})
             for (const int n : {48, 101}) check_modes("large", MODES(large), inputs(5), layout, part, n);
+    for (const auto& [m, n] : {std::pair(20, 70), {70, 20}}) check_modes("oblong", MODES(oblong), inputs(5), m, n);
     check_failures();
     const float x[] = {4, 8};
     float d_x[2] = {};
     test::expect_near("the value in single precision", single_grad(x, d_x), 0.5, 1e-6);
     test::expect_all("single precision", {d_x, d_x + 2}, {-0.25, 0.0625}, 1e-6);
+    float direction[] = {1, 0}, product[2] = {};
+    single_hvp(x, direction, d_x, product);
+    test::expect_all("an hvp in single precision", {product, product + 2}, {0.1875, -0.03125}, 1e-6);
     return test::verdict();
 }
 #endif

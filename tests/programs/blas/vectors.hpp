@@ -1,6 +1,7 @@
 // Levels 1 and 2 of CBLAS, with every kind of step.
 // adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // adjoin: -f length --wrt x --fallback=none
+// adjoin: -f squared_length --wrt x --emit grad,jvp,hvp --fallback=none
 // links: -lopenblas
 #pragma once
 #include "operands.h"
@@ -30,6 +31,8 @@ inline double pick(const double* x, const Call& o) {
 
 inline double length(const double* x) { return cblas_dnrm2(2, x, 1); }
 
+inline double squared_length(const double* x) { return length(x) * length(x); }
+
 #ifdef DERIVATIVES
 #include DERIVATIVES
 
@@ -57,6 +60,7 @@ int main() {
     }
     test::expect_all("a norm whose squares overflow", slopes_of_length({3e200, 4e200}), {0.6, 0.8});
     test::expect_all("a norm at its kink", slopes_of_length({0, 0}), {0, 0});
+    check_modes("its square, which has none", MODES(squared_length), {0, 0});
     return test::verdict();
 }
 #endif

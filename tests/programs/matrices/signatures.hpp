@@ -1,8 +1,8 @@
 // Eigen's types as parameters, results, members and elements.
 // adjoin: -f misfit --wrt weights,bias --fallback=none
-// adjoin: -f views --wrt block,mapped --fallback=none
-// adjoin: -f transformed --wrt a,v --emit vjp --fallback=none
-// adjoin: -f into --wrt a --emit vjp --fallback=none
+// adjoin: -f views --wrt block,mapped --emit grad,hvp --fallback=none
+// adjoin: -f transformed --wrt a,v --emit vjp,jvp --fallback=none
+// adjoin: -f into --wrt a --emit vjp,jvp --fallback=none
 // adjoin: -f Model::energy --wrt this --fallback=none
 // adjoin: -f quadratic --wrt k,u --fallback=none
 // adjoin: -f single --wrt a --fallback=none
@@ -148,6 +148,31 @@ void check_results() {
     expect_slopes("outputs", outputs, a, d_a);
 }
 
+void check_tangents() {
+    const MatrixXd a = filled(2, 3, 0), direction = filled(2, 3, 4);
+    const VectorXd v = filled(3, 1, 1);
+    MatrixXd dot_a = direction, gram, dot_gram = filled(3, 3, 6);
+    VectorXd dot_v = filled(3, 1, 5), dot_result;
+    test::expect("the result of a jvp", transformed_jvp(a, v, dot_a, dot_v, dot_result).isApprox(transformed(a, v)));
+    test::expect("the tangent of a copy is left alone", dot_a == direction);
+    double t = 0;
+    for (int i = 0; i < 2; ++i)
+        test::expect_near("the tangent of a result", dot_result(i), test::slope_of([&] { return transformed(a + t * direction, v + t * dot_v)(i); }, t),
+                          test::differences_tolerance);
+
+    VectorXd sums = VectorXd::Ones(2), dot_sums = VectorXd::Ones(2);
+    into_jvp(a, gram, sums, dot_a, dot_gram, dot_sums);
+    test::expect("the tangent of a resized output", dot_gram.isApprox(direction.transpose() * a + a.transpose() * direction));
+    test::expect("that of a view", dot_sums.isApprox(VectorXd::Ones(2) + direction * a.row(0).transpose() + a * direction.row(0).transpose()));
+
+    MatrixXd d_a = MatrixXd::Zero(2, 3), hv_a = d_a;
+    VectorXd d_v = VectorXd::Zero(3), hv_v = d_v;
+    views_hvp(a, {v.data(), 3}, dot_a, {dot_v.data(), 3}, d_a, {d_v.data(), 3}, hv_a, {hv_v.data(), 3});
+    const VectorXd y = a * v, dot_y = direction * v + a * dot_v;
+    test::expect("an hvp by views", hv_a.isApprox(2 * (dot_y * v.transpose() + y * dot_v.transpose())) &&
+                                        hv_v.isApprox(2 * (direction.transpose() * y + a.transpose() * dot_y)));
+}
+
 void check_members() {
     Model model = {{0.5, -0.1, 0.7, 0.2}, Eigen::Isometry3d::Identity(), {{1, 2, 3}, {0, -1, 0.5}}};
     Model d_model = {{0, 0, 0, 0}, Eigen::Isometry3d(Eigen::Matrix4d::Zero()), {{0, 0, 0}, {0, 0, 0}}};
@@ -201,6 +226,7 @@ int main() {
     check_parameters();
     check_views();
     check_results();
+    check_tangents();
     check_members();
     check_sparse();
     check_bases();

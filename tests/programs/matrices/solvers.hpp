@@ -1,7 +1,7 @@
 // Dense solves, inverses and determinants.
 // adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: cholesky factor solve determinant pivots
-// adjoin: -f failed --wrt x --fallback=none
+// adjoin: -f failed --wrt x --emit grad,jvp,hvp --fallback=none
 #pragma once
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
@@ -124,6 +124,14 @@ int main() {
     failed_grad(x, true, d_x.data());
     test::expect_all("a failure that is noticed", d_x, {3, 1});
     test::expect("a failure that is not", test::throws<std::domain_error>([&] { failed_grad(x, false, d_x.data()); }));
+    double direction[] = {1, 10}, tangent = 0;
+    failed_jvp(x, true, direction, tangent);
+    test::expect("the tangent after a failure that is noticed", tangent == 13);
+    failed_jvp(x, false, direction, tangent);
+    test::expect("the tangent after one that is not", std::isnan(tangent));
+    test::expect_hvp("a failure that is noticed", failed_grad, failed_hvp, {1, 3}, true);
+    double product[2] = {};
+    test::expect("the hvp after one that is not", test::throws<std::domain_error>([&] { failed_hvp(x, false, direction, d_x.data(), product); }));
     return test::verdict();
 }
 #endif

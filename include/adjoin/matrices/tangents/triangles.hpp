@@ -29,8 +29,8 @@ void subtract_triangle_times(Strided<T> sum, const Strided<const T>& t, int part
     }
 }
 
-template <class T>
-Strided<T> block_of(Strided<T> view, Eigen::Index top, Eigen::Index left, Eigen::Index rows, Eigen::Index cols) {
+template <class StridedView>
+StridedView block_of(StridedView view, Eigen::Index top, Eigen::Index left, Eigen::Index rows, Eigen::Index cols) {
     return strided(view.data() + top * view.rowStride() + left * view.colStride(), rows, cols, view.rowStride(),
                    view.colStride());
 }
@@ -40,19 +40,20 @@ Strided<T> block_of(Strided<T> view, Eigen::Index top, Eigen::Index left, Eigen:
 /// `x` is the solution. dot_x = inverse(t) * (dot_x - dot_t * x).
 template <int mode, class Matrix, class MatrixTangent, class Solution, class SolutionTangent>
 void solve_triangular_tangent(const Matrix& t, const MatrixTangent& dot_t, const Solution& x, SolutionTangent&& dot_x) {
-    detail::subtract_triangle_times(detail::to_write(dot_x), detail::to_read(dot_t), mode, detail::to_read(x));
+    detail::subtract_triangle_times<detail::ScalarOf<Matrix>>(detail::to_write(dot_x), detail::to_read(dot_t), mode, detail::to_read(x));
     solve_triangular<mode>(t, dot_x);
 }
 
-template <int mode, class T, class DT, class DotT, class DDotT, class X, class DX, class DotX, class DDotX>
-void solve_triangular_tangent_reverse(const T& t, DT&& d_t, const DotT& dot_t, DDotT&& d_dot_t, const X& x, DX&& d_x,
+template <int mode, class A, class DA, class DotA, class DDotA, class X, class DX, class DotX, class DDotX>
+void solve_triangular_tangent_reverse(const A& t, DA&& d_t, const DotA& dot_t, DDotA&& d_dot_t, const X& x, DX&& d_x,
                                       const DotX& dot_x, DDotX&& d_dot_x) {
+    using T = detail::ScalarOf<A>;
     const auto adjoint = detail::to_read(d_dot_x);
     if (detail::is_zero(adjoint)) return;
     solve_triangular_reverse<mode>(t, d_t, dot_x, d_dot_x);
     if (d_dot_t.data())
-        detail::add_product<detail::ScalarOf<T>>(detail::to_write(d_dot_t), mode, -adjoint, detail::to_read(x));
-    detail::subtract_triangle_times(detail::to_write(d_x), detail::transposed(detail::to_read(dot_t)),
+        detail::add_product<T>(detail::to_write(d_dot_t), mode, -adjoint, detail::to_read(x));
+    detail::subtract_triangle_times<T>(detail::to_write(d_x), detail::transposed(detail::to_read(dot_t)),
                                     detail::mirrored(mode), adjoint);
 }
 
@@ -93,7 +94,7 @@ void advance_cholesky(const Strided<const T>& l, Strided<T> dot) {
 /// Replaces the tangent of the lower triangle which was factored by that of the factor.
 template <class Matrix, class Tangent>
 void cholesky_tangent(const Matrix& l, Tangent&& dot_l) {
-    detail::advance_cholesky(detail::to_read(l), detail::to_write(dot_l));
+    detail::advance_cholesky<detail::ScalarOf<Matrix>>(detail::to_read(l), detail::to_write(dot_l));
 }
 
 /// dot_l l' + l dot_l' = dot_a, so a change of l acts as one of dot_a does.
