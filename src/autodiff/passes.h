@@ -48,6 +48,8 @@ void stage_matrices(ir::Module& module, Derivative kind);
 
 /// Makes the entry its own Jacobian-vector product, or the first half of an hvp.
 void forward_mode(ir::Module& module, Derivative kind);
+/// Has a jvp free what the solvers of an iteration, or of a helper, have made.
+void release_factors(ir::Module& module);
 
 /// Chooses a plan for each outermost loop of the entry, and gives independent iterations their own scratch.
 void plan_loops(ir::Module& module, const Goal& goal);

@@ -64,6 +64,7 @@ void forward(const Job& job) {
     autodiff::forward_mode(job.module, job.goal.kind);
     optimize::tidy(job.module);
     reuse_loads(job);
+    if (job.goal.kind == autodiff::Derivative::Jvp) autodiff::release_factors(job.module);
 }
 
 void plan(const Job& job) {
