@@ -67,7 +67,8 @@ template <class Function, class Jvp, class... Rest>
 void expect_jvp(const std::string& name, Function f, Jvp jvp, const std::vector<double>& x, const Rest&... rest) {
     std::vector<double> direction = direction_for(x);
     double got = NAN;
-    expect_near(name + ": value of the jvp", jvp(x.data(), rest..., direction.data(), got), f(x.data(), rest...), 1e-11);
+    expect_near(name + ": value of the jvp", jvp(x.data(), rest..., direction.data(), got), f(x.data(), rest...),
+                1e-11);
     expect_near(name + ": jvp", got, slope_along([&](const double* at) { return f(at, rest...); }, x),
                 differences_tolerance);
 }

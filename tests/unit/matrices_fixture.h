@@ -55,7 +55,9 @@ inline MatrixXd differences(const std::function<double(const MatrixXd&)>& f, Mat
 inline MatrixXd along(const std::function<MatrixXd(const MatrixXd&)>& f, const MatrixXd& at,
                       const MatrixXd& direction) {
     constexpr double step = 1e-4;
-    const auto difference = [&](double size) -> MatrixXd { return f(at + size * direction) - f(at - size * direction); };
+    const auto difference = [&](double size) -> MatrixXd {
+        return f(at + size * direction) - f(at - size * direction);
+    };
     const MatrixXd near = difference(step);
     return (8 * near - difference(2 * step)) / (12 * step);
 }

@@ -45,7 +45,8 @@ inline void check_solve_tangent(const Factor& factor, const MatrixXd& a, const M
     const MatrixXd x = solution(factor, a, b, unknowns);
     MatrixXd dot_x = zeros_like(x);
     solve_tangent(factors, a, if_active(dot_a), b, dot_b, x, dot_x);
-    EXPECT_TRUE(is_close(dot_x, slope([&](auto& matrix, auto& right) { return solution(factor, matrix, right, unknowns); })));
+    EXPECT_TRUE(
+        is_close(dot_x, slope([&](auto& matrix, auto& right) { return solution(factor, matrix, right, unknowns); })));
     MatrixXd d_a = zeros_like(a);
     MatrixXd d_dot_a = zeros_like(a);
     MatrixXd d_b = zeros_like(b);

@@ -180,8 +180,8 @@ TEST(SymmetricEigen, HasNaNTangentsOnlyForTheVectorsOfARepeatedValue) {
     MatrixXd dot_values(3, 1);
     MatrixXd dot_vectors(3, 3);
     symmetric_eigen_tangent<false>(a, dot_a, solver.eigenvalues(), dot_values, solver.eigenvectors(), dot_vectors);
-    MatrixXd expected =
-        along([&](const MatrixXd& at) { return aligned(Symmetric(at).eigenvectors(), solver.eigenvectors()); }, a, dot_a);
+    MatrixXd expected = along(
+        [&](const MatrixXd& at) { return aligned(Symmetric(at).eigenvectors(), solver.eigenvectors()); }, a, dot_a);
     expected.leftCols(2).fill(not_a_number);
     EXPECT_TRUE(is_close(dot_vectors, expected));
     EXPECT_NEAR(dot_values.sum(), dot_a.trace(), 1e-14);
@@ -245,7 +245,8 @@ TEST(SingularValues, HaveNaNTangentsAndNoHvpWhereRepeatedOrZero) {
         const MatrixXd dot_a = noise(a.rows(), a.cols(), 3);
         const Parts svd = parts_of(a);
         const Parts dot = tangents_of(a, dot_a);
-        EXPECT_TRUE(is_close(dot[1].col(0), along([&](const MatrixXd& at) { return parts_of(at, &svd)[1]; }, a, dot_a).col(0)));
+        EXPECT_TRUE(
+            is_close(dot[1].col(0), along([&](const MatrixXd& at) { return parts_of(at, &svd)[1]; }, a, dot_a).col(0)));
         EXPECT_TRUE(dot[1].col(2).array().isNaN().all());
         EXPECT_THROW(svd_hvp(a, dot_a, {svd[0], zeros_like(svd[1]), zeros_like(svd[2])}), std::domain_error);
     }

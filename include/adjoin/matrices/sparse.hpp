@@ -44,7 +44,8 @@ public:
     }
 
     void add_product(Strided<T> d_a, const Dense<T>& left, const Dense<T>& right) const override {
-        for_entries([&](Eigen::Index k, Eigen::Index i, Eigen::Index j) { d_a(k, 0) += left.row(i).dot(right.row(j)); });
+        for_entries(
+            [&](Eigen::Index k, Eigen::Index i, Eigen::Index j) { d_a(k, 0) += left.row(i).dot(right.row(j)); });
     }
 
 protected:

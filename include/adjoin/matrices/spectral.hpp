@@ -175,8 +175,8 @@ void singular_values_reverse(MatrixAdjoint&& d_a, const Values& values, ValuesAd
         detail::reverse_singular_values<T>(sum, detail::to_read(values), seeds, detail::to_read(u), u_seeds,
                                            detail::to_read(v), v_seeds);
     else
-        detail::reverse_singular_values<T>(detail::transposed(sum), detail::to_read(values), seeds,
-                                           detail::to_read(v), v_seeds, detail::to_read(u), u_seeds);
+        detail::reverse_singular_values<T>(detail::transposed(sum), detail::to_read(values), seeds, detail::to_read(v),
+                                           v_seeds, detail::to_read(u), u_seeds);
 }
 
 }  // namespace adjoin

@@ -104,9 +104,10 @@ void solve_tangent_reverse(const Factors<T>* factors, DA&& d_a, const DotA& dot_
                            DDotX&& d_dot_x) {
     using detail::to_read, detail::to_write;
     if (detail::is_zero(to_read(d_dot_x))) return;
-    detail::reverse_advance_solve<T>({factors, to_read(dot_a), to_read(b), to_read(dot_b), to_read(x)},
-                                     {to_write(d_a), to_write(d_dot_a), to_write(d_b), to_write(d_dot_b), to_write(d_x)},
-                                     to_read(dot_x), detail::consume<T>(to_write(d_dot_x)));
+    detail::reverse_advance_solve<T>(
+        {factors, to_read(dot_a), to_read(b), to_read(dot_b), to_read(x)},
+        {to_write(d_a), to_write(d_dot_a), to_write(d_b), to_write(d_dot_b), to_write(d_x)}, to_read(dot_x),
+        detail::consume<T>(to_write(d_dot_x)));
 }
 
 }  // namespace adjoin

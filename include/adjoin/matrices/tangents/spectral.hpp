@@ -70,7 +70,8 @@ Eigenbasis<T> eigenbasis(const Strided<const T>& dot_a, const Dense<T>& values, 
         for (Eigen::Index first = 0, count = 1; first < values.rows(); first += count) {
             for (count = 1; repeats(values, first + count, least_gap, true);) ++count;
             if (count == 1) continue;
-            const Eigen::SelfAdjointEigenSolver<Dense<T>> split(Dense<T>(basis.tangent.block(first, first, count, count)));
+            const Eigen::SelfAdjointEigenSolver<Dense<T>> split(
+                Dense<T>(basis.tangent.block(first, first, count, count)));
             const auto turn = [&](Dense<T>& matrix) {
                 const Dense<T> turned = Dense<T>(matrix.middleCols(first, count)) * split.eigenvectors();
                 matrix.middleCols(first, count) = turned;
@@ -203,8 +204,9 @@ void reverse_advance_singular_values(Strided<T> d_a, const Dense<T>& dot_a, Stri
     const Dense<T> apart = over_gaps<T>((left - right) / T(2), svd.values, 1);
     Dense<T> core = together + apart;
     core.diagonal() = seeds.values;
-    const Dense<T> dot_core = advance_over_gaps<T>(together, (dot_left + dot_right) / T(2), svd.values, dot.values, -1) +
-                              advance_over_gaps<T>(apart, (dot_left - dot_right) / T(2), svd.values, dot.values, 1);
+    const Dense<T> dot_core =
+        advance_over_gaps<T>(together, (dot_left + dot_right) / T(2), svd.values, dot.values, -1) +
+        advance_over_gaps<T>(apart, (dot_left - dot_right) / T(2), svd.values, dot.values, 1);
     Dense<T> times_v = thin * core;
     Dense<T> dot_times_v = Dense<T>(dot_thin * core) + Dense<T>(thin * dot_core);
     if (is_tall && !is_zero(seeds.u)) {
@@ -283,11 +285,12 @@ void singular_values_tangent_reverse(DA&& d_a, const DotA& dot_a, DDotA&& d_dot_
     if (!dot_a.data() || dot_a.size() == 0) return;
     if (dot_a.rows() >= dot_a.cols())
         detail::reverse_advance_singular_values<T>(to_write(d_a), to_read(dot_a), to_write(d_dot_a),
-                                                   {to_read(values), to_read(u), to_read(v)}, {seeds, u_seeds, v_seeds});
+                                                   {to_read(values), to_read(u), to_read(v)},
+                                                   {seeds, u_seeds, v_seeds});
     else
-        detail::reverse_advance_singular_values<T>(transposed(to_write(d_a)), transposed(to_read(dot_a)),
-                                                   transposed(to_write(d_dot_a)),
-                                                   {to_read(values), to_read(v), to_read(u)}, {seeds, v_seeds, u_seeds});
+        detail::reverse_advance_singular_values<T>(
+            transposed(to_write(d_a)), transposed(to_read(dot_a)), transposed(to_write(d_dot_a)),
+            {to_read(values), to_read(v), to_read(u)}, {seeds, v_seeds, u_seeds});
 }
 
 }  // namespace adjoin

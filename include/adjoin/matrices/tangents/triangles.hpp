@@ -40,7 +40,8 @@ StridedView block_of(StridedView view, Eigen::Index top, Eigen::Index left, Eige
 /// `x` is the solution. dot_x = inverse(t) * (dot_x - dot_t * x).
 template <int mode, class Matrix, class MatrixTangent, class Solution, class SolutionTangent>
 void solve_triangular_tangent(const Matrix& t, const MatrixTangent& dot_t, const Solution& x, SolutionTangent&& dot_x) {
-    detail::subtract_triangle_times<detail::ScalarOf<Matrix>>(detail::to_write(dot_x), detail::to_read(dot_t), mode, detail::to_read(x));
+    detail::subtract_triangle_times<detail::ScalarOf<Matrix>>(detail::to_write(dot_x), detail::to_read(dot_t), mode,
+                                                              detail::to_read(x));
     solve_triangular<mode>(t, dot_x);
 }
 
@@ -51,10 +52,9 @@ void solve_triangular_tangent_reverse(const A& t, DA&& d_t, const DotA& dot_t, D
     const auto adjoint = detail::to_read(d_dot_x);
     if (detail::is_zero(adjoint)) return;
     solve_triangular_reverse<mode>(t, d_t, dot_x, d_dot_x);
-    if (d_dot_t.data())
-        detail::add_product<T>(detail::to_write(d_dot_t), mode, -adjoint, detail::to_read(x));
+    if (d_dot_t.data()) detail::add_product<T>(detail::to_write(d_dot_t), mode, -adjoint, detail::to_read(x));
     detail::subtract_triangle_times<T>(detail::to_write(d_x), detail::transposed(detail::to_read(dot_t)),
-                                    detail::mirrored(mode), adjoint);
+                                       detail::mirrored(mode), adjoint);
 }
 
 namespace detail {
@@ -114,7 +114,8 @@ template <class Matrix, class Tangent>
 void abandon_tangent(const Matrix& /*l*/, Tangent&& dot_l) {
     auto tangent = detail::to_write(dot_l);
     for (Eigen::Index j = 0; j < tangent.cols(); ++j)
-        for (Eigen::Index i = j; i < tangent.rows(); ++i) tangent(i, j) = detail::no_derivative<detail::ScalarOf<Matrix>>;
+        for (Eigen::Index i = j; i < tangent.rows(); ++i)
+            tangent(i, j) = detail::no_derivative<detail::ScalarOf<Matrix>>;
 }
 
 }  // namespace adjoin
