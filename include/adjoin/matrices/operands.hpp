@@ -50,6 +50,7 @@ Strided<ScalarOf<Matrix>> to_write(Matrix& matrix) {
 }
 
 template <class StridedView>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a const map gives only const data.
 StridedView transposed(StridedView view) {
     return strided(view.data(), view.cols(), view.rows(), view.colStride(), view.rowStride());
 }
@@ -116,6 +117,7 @@ inline constexpr T no_derivative = std::numeric_limits<T>::quiet_NaN();
 
 /// Calls `work` with contiguous columns: the view's own, or a copy of `part`, which is written back unless T is const.
 template <class Matrix, class Work>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a const map gives only const data.
 void with_columns(Matrix view, int part, const Work& work) {
     using T = std::remove_pointer_t<decltype(view.data())>;
     const Eigen::Index rows = view.rows();
@@ -166,7 +168,7 @@ void add_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>&
 
 /// Like `add_product` for a symmetric matrix of which `part` is read, so that an entry stands for its mirror image too.
 template <class T>
-void add_symmetric_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>& right) {
+void add_symmetric_product(const Strided<T>& sum, int part, const Dense<T>& left, const Dense<T>& right) {
     add_product<T>(sum, part, left, right);
     if (part != both_triangles) add_product<T>(sum, part | Eigen::UnitDiag, right, left);
 }

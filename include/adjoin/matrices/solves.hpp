@@ -135,7 +135,7 @@ inline void require_derivative(Answer answer, bool matrix_moves) {
 /// The first term vanishes unless the matrix is tall, and the second unless it is wide.
 template <class T>
 void reverse_solve(const Factors<T>& factors, Strided<T> d_a, const Strided<const T>& b, Strided<T> d_b,
-                   const Strided<const T>& x, Strided<T> d_x) {
+                   const Strided<const T>& x, const Strided<T>& d_x) {
     if (is_zero(d_x)) return;
     const Dense<T> seed = consume<T>(d_x);
     if (!d_a.data() && !d_b.data()) return;

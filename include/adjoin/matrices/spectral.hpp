@@ -56,8 +56,8 @@ T over(T adjoint, T gap) {
 }
 
 template <class T>
-void reverse_symmetric_eigen(Strided<T> d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& vectors,
-                             const Dense<T>& d_vectors) {
+void reverse_symmetric_eigen(const Strided<T>& d_a, const Dense<T>& values, const Dense<T>& d_values,
+                             const Dense<T>& vectors, const Dense<T>& d_vectors) {
     Dense<T> core = turns(values, vectors, d_vectors, "an eigenvector has no derivative: its eigenvalue is repeated");
     for (Eigen::Index j = 0; j < core.cols(); ++j)
         for (Eigen::Index i = 0; i < core.rows(); ++i)
@@ -89,7 +89,7 @@ Dense<T> adjoint_outside_range(const Dense<T>& values, const Dense<T>& u, const 
 
 /// For a matrix that is square or tall.
 template <class T>
-void reverse_singular_values(Strided<T> d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& u,
+void reverse_singular_values(const Strided<T>& d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& u,
                              const Dense<T>& d_u, const Dense<T>& v, const Dense<T>& d_v) {
     const Eigen::Index size = values.rows();
     const char* const if_repeated = "a singular vector has no derivative: its singular value is repeated";

@@ -15,7 +15,7 @@ using Triangle = Eigen::Ref<const Eigen::Matrix<ScalarOf<Matrix>, Eigen::Dynamic
                                                 Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor>>;
 
 template <int mode, bool is_column, class Matrix, class T = ScalarOf<Matrix>>
-void substitute(const Matrix& triangle, Strided<T> x) {
+void substitute(const Matrix& triangle, const Strided<T>& x) {
     with_columns(x, both_triangles, [&](ByColumns<T> columns) {
         const auto view = triangle.template triangularView<mode>();
         if constexpr (!is_column)

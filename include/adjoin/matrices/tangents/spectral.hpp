@@ -59,8 +59,8 @@ struct Eigenbasis {
     Dense<T> tangent;
 };
 
-/// If it is one-sided, the vectors of a repeated value are those into which the tangent splits it. See Note [One-sided
-/// tangents].
+/// If it is one-sided, the vectors of a repeated value are those into which the tangent splits it.
+/// See Note [One-sided tangents].
 template <bool is_one_sided, class T>
 Eigenbasis<T> eigenbasis(const Strided<const T>& dot_a, const Dense<T>& values, const Dense<T>& vectors) {
     const Dense<T> moved = completed<T>(dot_a, Eigen::Lower) * vectors;

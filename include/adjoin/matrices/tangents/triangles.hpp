@@ -30,6 +30,7 @@ void subtract_triangle_times(Strided<T> sum, const Strided<const T>& t, int part
 }
 
 template <class StridedView>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a const map gives only const data.
 StridedView block_of(StridedView view, Eigen::Index top, Eigen::Index left, Eigen::Index rows, Eigen::Index cols) {
     return strided(view.data() + top * view.rowStride() + left * view.colStride(), rows, cols, view.rowStride(),
                    view.colStride());
