@@ -117,7 +117,7 @@ private:
             tangents.push_back(is_active ? twin(view.first()) : nullptr);
         }
         if (writes_active && traces_) return trace_matrix(builder, op, tangents, is_second_order());
-        if (writes_active) add_matrix_tangents(builder, op, tangents);
+        if (writes_active) add_matrix_tangents(builder, op, tangents, activity_.kind());
     }
 
     bool traces_;

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <limits>
 #include <type_traits>
 
 #include "views.hpp"
@@ -48,8 +49,9 @@ Strided<ScalarOf<Matrix>> to_write(Matrix& matrix) {
                                      matrix.rowStride(), matrix.colStride());
 }
 
-template <class T>
-Strided<T> transposed(Strided<T> view) {
+template <class StridedView>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a const map gives only const data.
+StridedView transposed(StridedView view) {
     return strided(view.data(), view.cols(), view.rows(), view.colStride(), view.rowStride());
 }
 
@@ -80,8 +82,42 @@ void copy_part(To& to, const From& from, int part) {
     }
 }
 
+/// One part of a tangent, with zeros elsewhere, and everywhere if it does not exist.
+template <class T>
+Dense<T> part_of(const Strided<const T>& tangent, int part = both_triangles) {
+    Dense<T> copy = Dense<T>::Zero(tangent.rows(), tangent.cols());
+    if (tangent.data()) copy_part(copy, tangent, part);
+    return copy;
+}
+
+/// The symmetric matrix that a triangle stands for, or the whole matrix.
+template <class T>
+Dense<T> completed(const Strided<const T>& tangent, int part) {
+    Dense<T> whole = part_of<T>(tangent, part);
+    if (part != both_triangles) {
+        const auto mirror = whole.transpose();
+        copy_part(whole, mirror, mirrored(part) | Eigen::UnitDiag);
+    }
+    return whole;
+}
+
+/// Gives a result to a tangent, or a term to an adjoint, if that exists.
+template <class T>
+void assign(Strided<T> tangent, const Dense<T>& result) {
+    if (tangent.data()) tangent = result;
+}
+
+template <class T>
+void add(Strided<T> adjoint, const Dense<T>& term) {
+    if (adjoint.data()) adjoint += term;
+}
+
+template <class T>
+inline constexpr T no_derivative = std::numeric_limits<T>::quiet_NaN();
+
 /// Calls `work` with contiguous columns: the view's own, or a copy of `part`, which is written back unless T is const.
 template <class Matrix, class Work>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a const map gives only const data.
 void with_columns(Matrix view, int part, const Work& work) {
     using T = std::remove_pointer_t<decltype(view.data())>;
     const Eigen::Index rows = view.rows();
@@ -99,7 +135,7 @@ template <class T>
 void add_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>& right) {
     const Eigen::Index rows = sum.rows();
     const Eigen::Index step = sum.rowStride();
-    if (sum.colStride() == 1 && step != 1) return add_product<T>(transposed<T>(sum), mirrored(part), right, left);
+    if (sum.colStride() == 1 && step != 1) return add_product<T>(transposed(sum), mirrored(part), right, left);
     const auto add = [&](Eigen::Index col, Span span, const T* terms, T weight) {
         if (span.size == 0) return;
         T* first = &sum(span.first, col);
@@ -132,7 +168,7 @@ void add_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>&
 
 /// Like `add_product` for a symmetric matrix of which `part` is read, so that an entry stands for its mirror image too.
 template <class T>
-void add_symmetric_product(Strided<T> sum, int part, const Dense<T>& left, const Dense<T>& right) {
+void add_symmetric_product(const Strided<T>& sum, int part, const Dense<T>& left, const Dense<T>& right) {
     add_product<T>(sum, part, left, right);
     if (part != both_triangles) add_product<T>(sum, part | Eigen::UnitDiag, right, left);
 }

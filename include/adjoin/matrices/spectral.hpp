@@ -31,17 +31,23 @@ bool is_seeded(const Dense<T>& adjoints, Eigen::Index col) {
     return (adjoints.col(col).array() != T(0)).any();
 }
 
-/// The adjoints of the angles by which pairs of vectors turn toward each other. The values are sorted.
+/// The adjoints of the angles by which pairs of vectors turn toward each other.
+template <class T>
+Dense<T> turns(const Dense<T>& vectors, const Dense<T>& seeds) {
+    const Eigen::Index size = vectors.cols();
+    if (is_zero(seeds)) return Dense<T>::Zero(size, size);
+    const Dense<T> overlaps = vectors.transpose() * Dense<T>(seeds.leftCols(size));
+    return overlaps - overlaps.transpose();
+}
+
+/// The same for the vectors that have values, which are sorted.
 template <class T>
 Dense<T> turns(const Dense<T>& values, const Dense<T>& vectors, const Dense<T>& seeds, const char* if_repeated) {
-    const Eigen::Index size = values.rows();
-    if (is_zero(seeds)) return Dense<T>::Zero(size, size);
     const T least_gap = resolution(values);
-    for (Eigen::Index j = 1; j < size; ++j)
+    for (Eigen::Index j = 1; j < values.rows(); ++j)
         if (std::abs(values(j, 0) - values(j - 1, 0)) <= least_gap && (is_seeded(seeds, j - 1) || is_seeded(seeds, j)))
             fail<std::domain_error>(if_repeated);
-    const Dense<T> overlaps = vectors.leftCols(size).transpose() * seeds.leftCols(size);
-    return overlaps - overlaps.transpose();
+    return turns<T>(vectors.leftCols(values.rows()), seeds);
 }
 
 template <class T>
@@ -50,8 +56,8 @@ T over(T adjoint, T gap) {
 }
 
 template <class T>
-void reverse_symmetric_eigen(Strided<T> d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& vectors,
-                             const Dense<T>& d_vectors) {
+void reverse_symmetric_eigen(const Strided<T>& d_a, const Dense<T>& values, const Dense<T>& d_values,
+                             const Dense<T>& vectors, const Dense<T>& d_vectors) {
     Dense<T> core = turns(values, vectors, d_vectors, "an eigenvector has no derivative: its eigenvalue is repeated");
     for (Eigen::Index j = 0; j < core.cols(); ++j)
         for (Eigen::Index i = 0; i < core.rows(); ++i)
@@ -83,7 +89,7 @@ Dense<T> adjoint_outside_range(const Dense<T>& values, const Dense<T>& u, const 
 
 /// For a matrix that is square or tall.
 template <class T>
-void reverse_singular_values(Strided<T> d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& u,
+void reverse_singular_values(const Strided<T>& d_a, const Dense<T>& values, const Dense<T>& d_values, const Dense<T>& u,
                              const Dense<T>& d_u, const Dense<T>& v, const Dense<T>& d_v) {
     const Eigen::Index size = values.rows();
     const char* const if_repeated = "a singular vector has no derivative: its singular value is repeated";
@@ -169,8 +175,8 @@ void singular_values_reverse(MatrixAdjoint&& d_a, const Values& values, ValuesAd
         detail::reverse_singular_values<T>(sum, detail::to_read(values), seeds, detail::to_read(u), u_seeds,
                                            detail::to_read(v), v_seeds);
     else
-        detail::reverse_singular_values<T>(detail::transposed<T>(sum), detail::to_read(values), seeds,
-                                           detail::to_read(v), v_seeds, detail::to_read(u), u_seeds);
+        detail::reverse_singular_values<T>(detail::transposed(sum), detail::to_read(values), seeds, detail::to_read(v),
+                                           v_seeds, detail::to_read(u), u_seeds);
 }
 
 }  // namespace adjoin

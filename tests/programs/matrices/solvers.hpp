@@ -1,7 +1,7 @@
 // Dense solves, inverses and determinants.
-// adjoin: -f pick --wrt x --fallback=none
+// adjoin: -f pick --wrt x --emit grad,jvp,hvp --fallback=none
 // ir shows: cholesky factor solve determinant pivots
-// adjoin: -f failed --wrt x --fallback=none
+// adjoin: -f failed --wrt x --emit grad,jvp,hvp --fallback=none
 #pragma once
 #include <Eigen/Cholesky>
 #include <Eigen/LU>
@@ -118,12 +118,20 @@ inline double pick(const double* x, int which) {
 #include "differences.hpp"
 
 int main() {
-    test::expect_differences(pick, pick_grad, 8, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
+    test::expect_differences(pick, pick_grad, pick_jvp, pick_hvp, 8, {0.3, -0.8, 1.1, 0.6, -0.4, 0.9, 0.0});
     const double x[] = {1, 3};
     std::vector<double> d_x(2);
     failed_grad(x, true, d_x.data());
     test::expect_all("a failure that is noticed", d_x, {3, 1});
     test::expect("a failure that is not", test::throws<std::domain_error>([&] { failed_grad(x, false, d_x.data()); }));
+    double direction[] = {1, 10}, tangent = 0;
+    failed_jvp(x, true, direction, tangent);
+    test::expect("the tangent after a failure that is noticed", tangent == 13);
+    failed_jvp(x, false, direction, tangent);
+    test::expect("the tangent after one that is not", std::isnan(tangent));
+    test::expect_hvp("a failure that is noticed", failed_grad, failed_hvp, {1, 3}, true);
+    double product[2] = {};
+    test::expect("the hvp after one that is not", test::throws<std::domain_error>([&] { failed_hvp(x, false, direction, d_x.data(), product); }));
     return test::verdict();
 }
 #endif
