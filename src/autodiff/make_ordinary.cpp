@@ -5,6 +5,7 @@
 
 #include "autodiff/passes.h"
 #include "ir/builder.h"
+#include "ir/matrix_rules.h"
 #include "ir/pass_down.h"
 
 namespace adjoin::autodiff {
@@ -83,9 +84,9 @@ private:
                         "it writes a global, or memory that may overlap another parameter; give it --no-alias or use "
                         "`restrict`",
                         op->origin);
-        if (op->is(Opcode::Matrix) && op->reverses)
-            throw Error(ErrorCode::Unsupported, "it reverses an operation on whole matrices; use its jvp, or an hvp",
-                        op->origin);
+        if (op->is(Opcode::Matrix) && (op->reverses || op->rule->is_tangent()))
+            throw Error(ErrorCode::Unsupported,
+                        "it has an operation on whole matrices; use --emit hvp for second derivatives", op->origin);
     }
 
     void rewrite(Block* block) {

@@ -70,7 +70,7 @@ void forward(const Job& job) {
     autodiff::forward_mode(job.module, job.goal);
     optimize::tidy(job.module);
     reuse_loads(job);
-    if (job.goal.kind == autodiff::Derivative::Jvp) autodiff::release_factors(job.module);
+    if (job.goal.kind == autodiff::Derivative::Jvp && !job.goal.is_nested) autodiff::release_factors(job.module);
 }
 
 void plan(const Job& job) {

@@ -31,7 +31,7 @@ class Nesting(CommandTest):
         includes = "".join(f'#include "{header}"\n' for header in headers)
         self.write("main.cpp", f"{includes}#include <iostream>\nint main() {{ {statements} }}\n")
         output_of(CXX, "-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsanitize=address",
-                  *shlex.split(output_of(ADJOIN, "flags")), "main.cpp", "-o", "program", cwd=self.folder)
+                  *shlex.split(output_of(ADJOIN, "flags")), "main.cpp", "-lopenblas", "-o", "program", cwd=self.folder)
         return [float(word) for word in output_of(self.folder / "program").split()]
 
     def test_three_levels_in_every_order(self):
@@ -65,6 +65,9 @@ class Nesting(CommandTest):
 
     def test_what_cannot_be_nested_is_refused_unless_it_is_constant(self):
         inner = {"only a grad": ("inline double g(double x) { return x * x; }\n", "jacobian", "g_jacobian(x, &d)"),
+                 "whole matrices": ("#include <cblas.h>\ninline double g(double x) { double y = 0;\n"
+                                    "cblas_dgemv(CblasRowMajor, CblasNoTrans, 1, 1, 1, &x, 1, &x, 1, 0, &y, 1);\n"
+                                    "return y; }\n", "jvp", "double one = 1; g_jvp(x, one, d)"),
                  "writes a global": ("inline double last;\ninline double g(double x) { last = x * x; return last; }\n",
                                      "grad", "g_grad(x, d)")}
         for reason, (source, kind, call) in inner.items():
