@@ -39,18 +39,21 @@ Activity::Activity(const Module& module, const PointsTo& points_to, Derivative k
             writable_outside_.insert(number);
     std::ranges::copy_if(writable_outside_, std::inserter(aliased_, aliased_.end()),
                          [&](int number) { return !points_to.object(number).is_unaliased; });
-    const auto start_at = [&](const Value* input, const Parameter& parameter) {
+    const auto start_at = [&](const Value* input, const Parameter& parameter, std::size_t number) {
         if (!has_adjoint(parameter, kind)) return;
         mark(varied_, input);
         vary(points_to.of(input), input);
         mark(with_adjoint_, points_to.of(input));
-        if (parameter.passing == Passing::Object && !parameter.is_output && is_open(input->type->element))
+        if (module.entry.parameters[number].passing == Passing::Object &&
+            is_open(body->arguments[number]->type->element))
             mark(copies_, points_to.of(input));
         if (has_outputs(kind) && parameter.is_output) mark(useful_objects_, writable_outside_);
     };
-    for (std::size_t i = 0; i < body->arguments.size(); ++i) start_at(body->arguments[i], module.entry.parameters[i]);
+    for (std::size_t i = 0; i < body->arguments.size(); ++i)
+        start_at(body->arguments[i], module.entry.parameters[i], i);
     walk(body, [&](const Op* op) {
-        if (op->is(Opcode::Part)) start_at(op->result(), module.entry.parts[op->field].shape);
+        if (op->is(Opcode::Part))
+            start_at(op->result(), module.entry.parts[op->field].shape, module.entry.parts[op->field].parameter);
     });
     for (const auto& [owner, inner] : points_to.interiors())
         if (with_adjoint_.contains(owner.first) && reaches_float(owner.second))

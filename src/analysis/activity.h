@@ -39,7 +39,7 @@ public:
 
     bool is_active(const ir::Value* value) const { return flag(varied_, value) && flag(useful_, value); }
     bool is_active(int object) const { return active_objects_.contains(object); }
-    /// Whether it is a parameter that is passed by value, and has an adjoint.
+    /// Whether it is in a parameter that is passed by value, and has an adjoint.
     bool is_copy(int object) const { return copies_.contains(object); }
     bool holds_active(const ir::Value* address) const { return meets(points_to_.of(address), active_objects_); }
     bool holds_varied(const ir::Value* address) const { return meets(points_to_.of(address), varied_objects_); }

@@ -6,6 +6,7 @@
 // adjoin: -f grown --wrt a --emit jvp --fallback=none
 // adjoin: -f Spring::energy --wrt this.stiffness,length --emit jvp,hvp --fallback=none
 // adjoin: -f in_place --wrt x --emit hvp --fallback=none
+// adjoin: -f softened --wrt spring.stiffness --emit jvp,vjp --fallback=none
 // adjoin: -f special --wrt a,b --emit hvp --fallback=none
 // adjoin: -f saturated --wrt a --emit jvp,hvp --fallback=none
 // adjoin: -f power --wrt a --emit jvp,hvp --fallback=none
@@ -45,6 +46,11 @@ struct Spring {
     double rest, stiffness;
     double energy(double length) const { return stiffness * (length - rest) * (length - rest); }
 };
+
+inline double softened(Spring spring) {
+    spring.stiffness *= spring.stiffness;
+    return spring.stiffness * spring.rest;
+}
 
 inline double last_product = 0;
 inline double in_place(double* x) {
@@ -113,6 +119,9 @@ void check_fields() {
     energy_jvp(spring, 3, dot_k, dot_length, slope);
     energy_hvp(spring, 3, dot_k, dot_length, d_k, d_length, hv_k, hv_length);
     expect_all("fields", {slope, d_k, d_length, hv_k, hv_length}, {124, 4, 12, 40, 64});
+    softened_jvp({2, 3}, dot_k, slope);
+    softened_vjp({2, 3}, d_k, 1);
+    expect_all("a field of a copy", {slope, dot_k, d_k}, {12, 1, 16});
 }
 
 // x0^2 x1^2
