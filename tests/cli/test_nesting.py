@@ -39,7 +39,8 @@ class Nesting(CommandTest):
         names = ["f" + "".join(modes) for depth in (1, 2) for modes in itertools.product("rf", repeat=depth)]
         for name in names:
             body = SLOPES[name[-1]].format(name[:-1])
-            self.derive(name, f'#include "d_{name[:-1]}.hpp"\ninline double {name}(double x) {{ {body} }}\n', "grad,jvp")
+            source = f'#include "d_{name[:-1]}.hpp"\ninline double {name}(double x) {{ {body} }}\n'
+            self.derive(name, source, "grad,jvp")
         calls = "".join(f"std::cout << [](double x) {{ {slope.format(name)} }}(2) << ' ';"
                         for name in names for slope in SLOPES.values())
         self.assertEqual(self.numbers([f"d_{name}.hpp" for name in names], calls), [42 * 2**5] * 4 + [210 * 2**4] * 8)

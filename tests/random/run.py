@@ -37,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flags", default="", help="flags for generated code; write one alone as --flags=-O2")
     parser.add_argument("--diff-flags", default="", help="more options for adjoin diff")
     parser.add_argument("--products", action="store_true",
-                        help="also check that the jvp agrees with the gradient, and that the hvp is right and symmetric")
+                        help="also check the jvp against the gradient, and that the hvp is right and symmetric")
     parser.add_argument("--jobs", type=int, default=1, metavar="J", help="batches checked at once (default: 1)")
     parser.add_argument("--batch", type=int, default=100, metavar="B",
                         help="programs in one file (default: 100); with 1, Adjoin's analyses are at their sharpest")

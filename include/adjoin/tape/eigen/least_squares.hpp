@@ -59,6 +59,7 @@ private:
     }
 
     Dense<Value> apply(const Dense<Value>& b, bool transposes) const {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): only a cast to the same type is a reference.
         const Factored given = b.template cast<Stored>();
         const Factored result =
             transposes ? Factored(solver_->transpose().solve(given)) : Factored(solver_->solve(given));
