@@ -114,8 +114,7 @@ private:
         if (Value* folded = fold(builder, *op, op->result()->type)) return supersede(op->results, Values{folded});
         Values operands = op->operands;
         // Compilers warn of a comparison of `a * b` with `b * a`.
-        if ((op->is(Opcode::Add) || op->is(Opcode::Mul)) && op->result()->type->is_int())
-            std::ranges::sort(operands, ById());
+        if (op->is(Opcode::Mul) && op->result()->type->is_int()) std::ranges::sort(operands, ById());
         const auto [entry, is_new] = available_.emplace(
             Key{op->code, operands, op->result()->type, op->field, op->math, op->text}, op->result());
         if (!is_new) return supersede(op->results, Values{entry->second});
