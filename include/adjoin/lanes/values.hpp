@@ -187,11 +187,12 @@ ADJOIN_INLINE Lanes<T, N> select([[maybe_unused]] const Truths& mask, Lanes<T, N
     else
         return Result::from_parts([&](int part) ADJOIN_BODY {
             typename Result::Part chosen = a.raw[part];
+            typename Result::Part other = b.raw[part];
 #if ADJOIN_LANE_COUNT == 8 && !defined(__clang__) && __GNUC__ == 12
-            // It would make one masked addition of a sum and its select, on which its vectoriser can crash.
-            if constexpr (sizeof chosen == sizeof(__m512d)) __asm__("" : "+v"(chosen));
+            // It would make one masked operation of an arm and its select, on which its vectoriser can crash.
+            if constexpr (sizeof chosen == sizeof(__m512d)) __asm__("" : "+v"(chosen), "+v"(other));
 #endif
-            return convert_register<Fitting>(mask.raw[part]) < 0 ? chosen : b.raw[part];
+            return convert_register<Fitting>(mask.raw[part]) < 0 ? chosen : other;
         });
 }
 
