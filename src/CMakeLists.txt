@@ -24,7 +24,7 @@ adjoin_library(front adjoin_ir adjoin_llvm ${CLANG_CPP})
 set_target_properties(adjoin_front PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 
 set(MODELS_TEXT "")
-foreach(models front/models.inc front/eigen_models.inc front/blas_models.inc)
+foreach(models front/models.inc front/eigen_models.inc front/blas_models.inc front/rule_models.inc)
   file(READ ${models} text)
   string(APPEND MODELS_TEXT "${text}")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${models})

@@ -9,6 +9,7 @@
 //     width                     the most vectors that it takes at once
 #pragma once
 
+#include "pullback.hpp"
 #include "sparse.hpp"
 #include "sweeps/dense.hpp"
 #include "sweeps/repeated.hpp"

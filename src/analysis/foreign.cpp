@@ -69,6 +69,12 @@ void check_foreign_calls(Module& module, const PointsTo& points_to, const Activi
         if (!gives_active && std::ranges::none_of(points_to.written_by(op), carries)) return;
         const std::string reason =
             "values that depend on " + chosen_parameters(module.entry) + " may pass through it to the result";
+        if (op->error == ErrorCode::Rule)
+            refuse(Error(ErrorCode::Rule,
+                         "the rule for '" + op->callee_name +
+                             "' has no derivative for a parameter or a global that it can reach, and " + reason,
+                         origin),
+                   op, activity);
         if (op->error == ErrorCode::NoBody)
             refuse(Error(ErrorCode::NoBody,
                          "the body of '" + op->callee_name + "' is not in the given files, and " + reason +

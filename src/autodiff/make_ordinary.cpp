@@ -86,7 +86,10 @@ private:
                         op->origin);
         if (op->is(Opcode::Matrix) && (op->reverses || op->rule->is_tangent()))
             throw Error(ErrorCode::Unsupported,
-                        "it has an operation on whole matrices; use --emit hvp for second derivatives", op->origin);
+                        op->rule->is_users()
+                            ? "it calls a function with a rule, which has no second derivative"
+                            : "it has an operation on whole matrices; use --emit hvp for second derivatives",
+                        op->origin);
     }
 
     void rewrite(Block* block) {

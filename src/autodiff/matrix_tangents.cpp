@@ -48,6 +48,8 @@ std::string forward_rule_of(const Op* op) {
 
 void add_matrix_tangents(const Builder& builder, const Op* op, const Values& tangents, analysis::Derivative kind) {
     if (op->rule->is_product()) return add_product_tangents(builder, op, tangents);
+    if (op->rule->is_users() && kind == analysis::Derivative::Hvp)
+        throw Error(ErrorCode::Rule, "a function with a rule has no second derivative", op->origin);
     const std::vector<MatrixArgument> arguments = matrix_arguments(op);
     Values operands;
     for (std::size_t i = 0; i < arguments.size(); ++i) {

@@ -50,11 +50,35 @@ void expect_number(const Function* entry, const std::string& lacking, const std:
         entry->origin);
 }
 
+/// Its type lists those of the parameters that a vjp adds.
+void add_pullback_parameter(Module& module) {
+    const Entry& entry = module.entry;
+    std::string types;
+    const auto add = [&](const std::string& type) {
+        types += (types.empty() ? "" : ", ") + type.substr(0, type.find_last_not_of(' ') + 1);
+    };
+    add_for_each(module, Derivative::Vjp, [&](const Parameter& shape, const Type* /*original*/) -> Value* {
+        if (shape.has_const_adjoint)
+            throw Error(ErrorCode::UnsupportedSignature, "a pullback takes no view, such as '" + shape.name + "'",
+                        entry.function->origin);
+        add(shape.adjoint_prefix + shape.adjoint_suffix);
+        return nullptr;
+    });
+    if (!entry.function->result_types.empty() && reaches_float(entry.function->result_types.front()))
+        add(entry.result_spelling);
+    Parameter pullback;
+    pullback.adjoint_prefix = "adjoin::Pullback<" + types + ">& ";
+    pullback.passing = Passing::Reference;
+    add_parameter(module, "pullback", module.types.pointer(module.types.floating("double", 64)), pullback);
+}
+
 void add_matrix_parameters(Module& module, const Goal& goal) {
     const bool is_sparse = goal.form == Form::Sparse;
-    if (is_sparse && module.entry.surroundings.is_c)
-        throw Error(ErrorCode::UnsupportedSignature, "a sparse derivative is a class, which C cannot take",
+    if (goal.form != Form::Dense && module.entry.surroundings.is_c)
+        throw Error(ErrorCode::UnsupportedSignature,
+                    std::string(is_sparse ? "a sparse derivative" : "a pullback") + " is a class, which C cannot take",
                     module.entry.function->origin);
+    if (goal.form == Form::Pullback) return add_pullback_parameter(module);
     Parameter matrix;
     matrix.adjoint_prefix = is_sparse ? "adjoin::Sparse& " : "double* ";
     matrix.passing = is_sparse ? Passing::Reference : Passing::Pointer;

@@ -13,8 +13,9 @@ struct LoopAt {
     unsigned line = 0;
 };
 
-/// A Jacobian is a form of the jvp, and a Hessian one of the hvp. A pattern is found for a sparse one.
-enum class Form : std::uint8_t { Product, Dense, Sparse, Pattern };
+/// A Jacobian is a form of the jvp, and a Hessian one of the hvp. A pattern is found for a sparse one. A pullback
+/// keeps what a jvp records, and a wide product takes a direction in each lane.
+enum class Form : std::uint8_t { Product, Dense, Sparse, Pattern, Pullback, Wide };
 
 /// One derivative, as the user asks for it.
 struct Goal {
@@ -33,11 +34,12 @@ struct Goal {
     std::vector<LoopAt> fixed_points;
 
     bool allows_lanes() const { return !strict_fp && lanes != 1; }
-    bool is_matrix() const { return form == Form::Dense || form == Form::Sparse; }
+    bool is_matrix() const { return form == Form::Dense || form == Form::Sparse || form == Form::Pullback; }
     bool has_reverse_sweep() const { return kind != Derivative::Jvp && form != Form::Pattern; }
     /// As in --emit.
     std::string name() const {
         if (!is_matrix()) return std::string(analysis::name_of(kind));
+        if (form == Form::Pullback) return "pullback";
         return std::string(form == Form::Sparse ? "sparse-" : "") + (kind == Derivative::Jvp ? "jacobian" : "hessian");
     }
 };

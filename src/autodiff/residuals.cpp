@@ -48,7 +48,11 @@ void Residuals::close(Block* forward) {
     for (Op* op : first) op->parent = mirror.reverse;
     mirror.reverse->ops.insert(mirror.reverse->ops.begin(), first.begin(), first.end());
     const Builder builder(module_, forward);
-    for (Value* value : std::views::reverse(mirror.pushed)) explain(builder.emit(Opcode::Push, {value}), value);
+    for (Value* value : std::views::reverse(mirror.pushed)) {
+        Op* push = builder.emit(Opcode::Push, {value});
+        push->field = static_cast<std::size_t>(value->id);
+        explain(push, value);
+    }
     mirrors_.erase(forward);
 }
 
@@ -98,6 +102,8 @@ Value* Residuals::recover(Value* value) {
     } else {
         mirror.pushed.push_back(value);
         result = mirror.prologue.emit(Opcode::Pop, {}, value->type)->result();
+        // This pairs it with its push.
+        result->op->field = static_cast<std::size_t>(value->id);
         result->name = value->name;
         result->hint = suggest_name(value);
     }

@@ -94,6 +94,7 @@ void put_on_tape(const front::Source& source, const Options& options, bool on_gr
     front::retype::Job job = {options.request, {}, runtime_folder(), nullptr, nullptr};
     std::vector<ir::Module*> taped;
     ir::Module* first = nullptr;
+    bool is_fallback = false;
     // The copy has to precede all that uses it, and the products of drivers precede the entries.
     for (const bool is_matrix : {true, false}) {
         for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -102,6 +103,7 @@ void put_on_tape(const front::Source& source, const Options& options, bool on_gr
             if (entries[i] || needs_graph(kind) != on_graph || wanted.is_matrix() != is_matrix) continue;
             entries[i] = is_matrix ? taped_driver(source, wanted, options, derivatives) : declare(source, wanted);
             if (!first) first = entries[i].get();
+            is_fallback = is_fallback || wanted.form != autodiff::Form::Pullback;
             taped.push_back(is_matrix ? derivatives.modules.back().get() : entries[i].get());
             job.signatures.push_back({&taped.back()->entry, kind});
         }
@@ -119,7 +121,7 @@ void put_on_tape(const front::Source& source, const Options& options, bool on_gr
     const front::retype::Result result = front::retype::retype(job, source.identity());
     taped.front()->entry.preamble = result.twins;
     for (std::size_t i = 0; i < taped.size(); ++i) taped[i]->entry.body = result.bodies[i];
-    first->warnings.push_back(describe_cost(*first, on_graph, derivatives, first_kernel, goal));
+    if (is_fallback) first->warnings.push_back(describe_cost(*first, on_graph, derivatives, first_kernel, goal));
     derivatives.is_taped = true;
 }
 
@@ -182,9 +184,10 @@ Derivatives derive(const front::Source& source, const Options& options) {
     std::vector<std::unique_ptr<ir::Module>> entries;
     for (const autodiff::Goal& goal : options.goals) {
         try {
-            entries.push_back(options.fallback == Fallback::Always ? nullptr
-                              : goal.is_matrix()                   ? compile_driver(source, goal, options, derivatives)
-                                                                   : compile(source, goal));
+            const bool is_recorded = options.fallback == Fallback::Always || goal.form == autodiff::Form::Pullback;
+            entries.push_back(is_recorded        ? nullptr
+                              : goal.is_matrix() ? compile_driver(source, goal, options, derivatives)
+                                                 : compile(source, goal));
         } catch (const Error& refusal) {
             if (options.fallback == Fallback::None || !may_fall_back(refusal, goal)) throw;
             entries.emplace_back();

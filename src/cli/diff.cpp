@@ -9,8 +9,8 @@
 #include "cli/installation.h"
 #include "cli/options.h"
 #include "cli/output.h"
-
 #include "emit/emit.h"
+#include "ir/matrix_rules.h"
 
 namespace adjoin::cli {
 namespace {
@@ -54,12 +54,22 @@ Written write(const emit::Modules& modules, const emit::Includes& inputs, const 
             whole};
 }
 
-/// Compiles what is not right by construction: code that stands apart from its sources, or that copies their text.
+bool has_rules(const Derivatives& derivatives) {
+    bool found = false;
+    for (const auto& module : derivatives.modules)
+        ir::walk(*module, [&](const ir::Op* op) { found = found || (op->rule && op->rule->is_users()); });
+    return found;
+}
+
+/// Compiles what is not right by construction: code that stands apart from its sources, that copies their text,
+/// or that hands the user's types to the runtime's templates.
 void check_compiles(const front::Source& source, const Options& options, const Derivatives& derivatives,
                     const Written& written) {
     const ir::Entry& entry = derivatives.modules.back()->entry;
     const bool has_driver = std::ranges::any_of(options.goals, &autodiff::Goal::is_matrix);
-    if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload && !has_driver) return;
+    if (!entry.surroundings.is_separate && !derivatives.is_taped && !options.overload && !has_driver &&
+        !has_rules(derivatives))
+        return;
     const std::string& path = written.outputs.back().path;
     const auto error = source.check_output(written.whole, path.empty() ? "output.hpp" : path, runtime_folder());
     if (!error) return;
@@ -71,7 +81,7 @@ void check_compiles(const front::Source& source, const Options& options, const D
             {ir::ErrorCode::Unsupported, "its copy for the tape does not compile: " + quoted, entry.function->origin});
     if (!entry.surroundings.is_separate)
         throw ir::Error(ir::ErrorCode::UnsupportedSignature,
-                        (has_driver ? "the derivative" : "the overload for adjoin::Real") +
+                        (has_driver || !options.overload ? "the derivative" : "the overload for adjoin::Real") +
                             std::string(" does not compile: ") + quoted,
                         entry.function->origin);
     throw ir::Error(ir::ErrorCode::SeparateSource,

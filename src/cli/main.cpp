@@ -33,10 +33,10 @@ Options:
   -f NAME       The function: f, space::f, Class::method, Functor or 'f<double>'.
   --wrt a,b     The parameters to differentiate by, or their fields: params.mass.
                 'this' is a method's object.
-  --emit KINDS  grad (the default), vjp, jvp, hvp, jacobian, hessian, sparse-jacobian
-                and sparse-hessian write NAME_grad and so on;
+  --emit KINDS  grad (the default), vjp, jvp, hvp, jacobian, hessian, sparse-jacobian,
+                sparse-hessian and pullback write NAME_grad and so on;
                 real writes an overload of NAME for adjoin::Real.
-  --size x=N    How many elements the pointer x has, for the last five.
+  --size x=N    How many elements the pointer x has, for the last six.
   --fallback auto|none|always
                 Put on the tape what cannot be compiled, nothing, or everything.
   -o OUT        The output file. Without it, the header goes to standard output.

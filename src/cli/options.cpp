@@ -37,14 +37,16 @@ Words lines_of(const std::string& text) {
 autodiff::Goal goal_named(const std::string& name, autodiff::Goal goal) {
     using enum autodiff::Derivative;
     using autodiff::Form;
-    for (const Form form : {Form::Product, Form::Dense, Form::Sparse})
+    for (const Form form : {Form::Product, Form::Dense, Form::Sparse, Form::Pullback})
         for (const autodiff::Derivative kind : {Jvp, Hvp, Grad, Vjp}) {
             goal.form = form;
             goal.kind = kind;
             if (name == goal.name()) return goal;
         }
-    misused("--emit takes grad, vjp, jvp, hvp, jacobian, hessian, sparse-jacobian, sparse-hessian and real, not '" +
-            name + "'");
+    misused(
+        "--emit takes grad, vjp, jvp, hvp, jacobian, hessian, sparse-jacobian, sparse-hessian, pullback and real, not "
+        "'" +
+        name + "'");
 }
 
 std::int64_t bytes_in(const std::string& size) {
@@ -175,7 +177,7 @@ Options parse_options(const Words& words, const Words& own_options) {
         misused("--fixed-point is for grad and vjp");
     for (const std::string& item : given.lists["--size"]) options.sizes.insert(size_in(item));
     if (!options.sizes.empty() && !options.overload && std::ranges::none_of(options.goals, &autodiff::Goal::is_matrix))
-        misused("--size is for Jacobians, Hessians and --emit real");
+        misused("--size is for Jacobians, Hessians, pullbacks and --emit real");
     if (given.values.contains("--fallback")) options.fallback = fallback_named(given.values["--fallback"]);
     if (options.fallback == Fallback::Always && !goal.fixed_points.empty())
         misused("the tape has no fixed points, so --fallback=always takes no --fixed-point");

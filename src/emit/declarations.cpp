@@ -43,13 +43,20 @@ const Field* kept_field(const Value* address) {
     return record && record->is_kept ? &record->fields[op->field] : nullptr;
 }
 
+bool takes_lanes(const Module& module) {
+    return std::ranges::any_of(module.entry.function->body->arguments, [](const Value* parameter) {
+        return reaches(parameter->type, [](const Type* type) { return type->is(TypeKind::Lanes); });
+    });
+}
+
 Declarations::Declarations(const Module& module)
     : module_(module), names_(module.entry.surroundings.taken_names), detail_(module.entry.function->name + "_detail") {
     for (const Function* function : module.functions)
         functions_[function] = function == module.entry.function ? function->name : names_.fresh(function->name);
     find_const();
     lanes_ = names_.fresh("Lanes") == "Lanes" ? "Lanes" : "adjoin::Lanes";
-    wide_ = names_.fresh("Wide") == "Wide" ? "Wide" : "adjoin::Wide";
+    // Only a function's body can import the short name.
+    wide_ = names_.fresh("Wide") == "Wide" && !takes_lanes(module) ? "Wide" : "adjoin::Wide";
     const auto name_structs = [&](const Value* value) { declare(value->type); };
     for (const Function* function : module.functions) std::ranges::for_each(function->body->arguments, name_structs);
     walk(module, [&](const Op* op) { std::ranges::for_each(op->results, name_structs); });

@@ -11,6 +11,9 @@
 
 namespace adjoin::emit {
 
+/// See Note [Directions in lanes].
+bool takes_lanes(const ir::Module& module);
+
 class Declarations {
 public:
     explicit Declarations(const ir::Module& module);

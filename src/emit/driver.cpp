@@ -47,7 +47,9 @@ public:
         const std::string sweeper = driver_.is_hessian ? hessian_sweeper(operands) : jacobian_sweeper(operands);
         const std::string name = names_.fresh("sweeper");
         lines_.statement("auto " + name + " = " + sweeper);
-        if (driver_.is_sparse)
+        if (driver_.is_pullback)
+            lines_.statement(call(added_.back().code + ".fill", {{name}}));
+        else if (driver_.is_sparse)
             lines_.statement(call(added_.back().code + ".fill", {{name}, {driver_.is_hessian ? "true" : "false"}}));
         else if (driver_.is_hessian)
             lines_.statement("adjoin::sweeps::fill_dense(" + name + ", {{" + added_.back().code + ", " + name +
@@ -61,7 +63,11 @@ public:
 
 private:
     [[noreturn]] void refuse(const std::string& reason) const {
-        throw Error(ErrorCode::UnsupportedSignature, (driver_.is_hessian ? "a Hessian " : "a Jacobian ") + reason,
+        throw Error(ErrorCode::UnsupportedSignature,
+                    (driver_.is_hessian    ? "a Hessian "
+                     : driver_.is_pullback ? "a pullback "
+                                           : "a Jacobian ") +
+                        reason,
                     entry_.function->origin);
     }
 
@@ -128,13 +134,38 @@ private:
         return name;
     }
 
+    static std::vector<Text> contents_of(std::vector<Text> twins) {
+        for (Text& twin : twins) twin.code += ".get()";
+        return twins;
+    }
+
+    /// Puts a sweeper with the wide products, if there are any, around the plain one. `shared` twins have no lanes.
+    std::string in_lanes(const std::string& plain, const std::vector<Text>& twins, std::span<const Text> shared,
+                         bool has_rows) {
+        if (driver_.wide_forward.empty() && driver_.wide_reverse.empty()) return plain;
+        std::vector<Text> wide;
+        std::vector<Text> arguments;
+        for (const Text& twin : twins) {
+            if (std::ranges::count(shared, twin.code, &Text::code) > 0) {
+                arguments.push_back({twin.code + ".get()"});
+                continue;
+            }
+            arguments.push_back(wide.emplace_back(Text{names_.fresh("wide_" + twin.code)}));
+            lines_.statement("auto " + wide.back().code + " = adjoin::sweeps::wide_twin(" + twin.code + ")");
+        }
+        const std::string forward = lambda(driver_.wide_forward, arguments, has_rows);
+        const std::string reverse = lambda(driver_.wide_reverse, arguments, has_rows);
+        return call(driver_.has_lanes ? "adjoin::sweeps::in_lanes<adjoin::wide>" : "adjoin::sweeps::in_lanes<2>",
+                    {{plain}, {call("std::tie", wide)}, {forward}, {reverse}});
+    }
+
     std::string lambda(const std::string& function, const std::vector<Text>& added, bool takes_result) {
         if (function.empty()) return "nullptr";
         std::vector<Text> arguments = originals_;
-        for (const Text& twin : added) arguments.push_back({twin.code + ".get()"});
+        arguments.insert(arguments.end(), added.begin(), added.end());
         const std::string result = takes_result ? names_.fresh("result") : "";
         if (takes_result) arguments.push_back({result});
-        const std::string name = names_.fresh(function.substr(function.rfind('_') + 1));
+        const std::string name = names_.fresh(function.substr(entry_.function->name.size() + 1));
         lines_.statement("const auto " + name + " = [&]" + (takes_result ? "(auto& " + result + ")" : "") +
                          " { return " + call(function, arguments) + "; }");
         return name;
@@ -157,7 +188,7 @@ private:
                                  : operand.shape->is_wrt   ? "inputs | adjoin::sweeps::outputs"
                                                            : "outputs";
             tangents.push_back({declare(operand, "dot_", groups)});
-            if (operand.shape->is_wrt && !driver_.is_sparse)
+            if (operand.shape->is_wrt && !driver_.is_sparse && !driver_.is_pullback)
                 blocks_.push_back({"{" + added_[blocks_.size()].code + ", " + tangents.back().code + ".size()}"});
         }
         const std::vector<const Type*>& results = entry_.function->result_types;
@@ -169,8 +200,8 @@ private:
                      : "void";
         std::vector<Text> products;
         for (const std::string& function : {driver_.forward, driver_.reverse, driver_.trace})
-            products.push_back({lambda(function, tangents, has_rows)});
-        return sweeper(number, products);
+            products.push_back({lambda(function, contents_of(tangents), has_rows)});
+        return in_lanes(sweeper(number, products), tangents, {}, has_rows);
     }
 
     std::string hessian_sweeper(const std::vector<Operand>& operands) {
@@ -179,9 +210,11 @@ private:
              {std::pair("direction_", "inputs"), {"gradient_", "gradient"}, {"hv_", "outputs"}})
             for (const Operand& operand : operands) twins.push_back({declare(operand, prefix, groups)});
         for (std::size_t i = 0; i < operands.size(); ++i) declare(operands[i], "target_", "targets", added_[i].code);
-        const std::string forward = lambda(driver_.forward, twins, false);
-        twins.resize(operands.size());
-        return sweeper("void", {{forward}, {"nullptr"}, {lambda(driver_.trace, twins, false)}});
+        std::vector<Text> contents = contents_of(twins);
+        const std::string forward = lambda(driver_.forward, contents, false);
+        contents.resize(operands.size());
+        const std::string plain = sweeper("void", {{forward}, {"nullptr"}, {lambda(driver_.trace, contents, false)}});
+        return in_lanes(plain, twins, std::span(twins).subspan(operands.size(), operands.size()), false);
     }
 
     const Entry& entry_;

@@ -320,7 +320,8 @@ Text Expressions::computation(const Op* op) {
 
         case Opcode::CountOf: return {call("adjoin::Arena::count_of", {exact(in[0])})};
         case Opcode::Reinterpret:
-            return {(only_number_in(in[0]->type->element) && only_number_in(op->result()->type->element)
+            return {(in[0]->type->element->is(TypeKind::Lanes) ||
+                             (only_number_in(in[0]->type->element) && only_number_in(op->result()->type->element))
                          ? "reinterpret_cast<"
                          : "static_cast<") +
                     declarations_.declare(op->result(), "") + ">(" + exact(in[0]).code + ")"};

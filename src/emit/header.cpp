@@ -40,9 +40,17 @@ bool uses_tape(const Module* module) {
     return (!module->entry.body.empty() && !is_driver(module)) || !module->entry.overload.empty();
 }
 
-bool takes_sparse(const Module* module) {
-    const std::vector<Parameter>& all = module->entry.parameters;
-    return !all.empty() && all.back().is_added && all.back().declaration.starts_with("adjoin::Sparse");
+/// The runtime's files for the classes that entries take.
+std::string class_includes(const Modules& modules) {
+    std::string text;
+    for (const auto& [name, header] : {std::pair("adjoin::Pullback", "pullback"), {"adjoin::Sparse", "sparse"}}) {
+        const auto takes_it = [type = name](const Module* module) {
+            const std::vector<Parameter>& all = module->entry.parameters;
+            return !all.empty() && all.back().is_added && all.back().declaration.starts_with(type);
+        };
+        if (std::ranges::any_of(modules, takes_it)) text += "#include \"adjoin/" + std::string(header) + ".hpp\"\n";
+    }
+    return text;
 }
 
 /// See Note [Nesting].
@@ -141,6 +149,8 @@ std::string write_definitions(const Modules& modules, const Includes& includes, 
     const Surroundings& around = entry.surroundings;
     std::string runtime = std::ranges::any_of(modules, has_lanes) ? "#include \"adjoin/lanes.hpp\"\n" : "";
     if (std::ranges::any_of(modules, is_driver)) runtime.insert(0, "#include \"adjoin/jacobians.hpp\"\n");
+    if (std::ranges::any_of(modules, [](const Module* module) { return takes_lanes(*module); }))
+        runtime += "#include \"adjoin/sweeps/in_lanes.hpp\"\n";
     if (std::ranges::any_of(modules, uses_tape)) runtime += "#include \"adjoin/retyped.hpp\"\n";
     std::string text =
         paragraph(matrix_includes(modules)) + paragraph(around.announcements) + paragraph(around.definitions);
@@ -177,7 +187,7 @@ std::string header(const Modules& modules, const Includes& includes) {
 
 std::string declarations(const Modules& modules, const Includes& includes) {
     const Entry& entry = modules.front()->entry;
-    const std::string runtime = std::ranges::any_of(modules, takes_sparse) ? "#include \"adjoin/sparse.hpp\"\n\n" : "";
+    const std::string runtime = paragraph(class_includes(modules));
     const std::string start = notice + ("#pragma once\n\n" + runtime + write_includes(includes)) +
                               paragraph(entry.surroundings.announcements);
     if (!entry.surroundings.is_c)

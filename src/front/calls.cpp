@@ -73,9 +73,10 @@ ir::Value* FunctionLowering::call(const CallExpr* call, Value* destination) {
     if (!callee) {
         if (isa<CXXMemberCallExpr>(call)) unsupported("a pointer to a method");
         arguments.push_back(evaluate(call->getCallee()));
-    } else {
-        if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts()))
-            evaluate(access->getBase());
+    } else if (const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts())) {
+        evaluate(access->getBase());
+    }
+    if (callee && !program_.linker.rules.of(callee)) {
         if (is_primitive(callee)) return call_primitive(call, callee);
         if (is_lowered_builtin(callee)) return call_builtin(call, callee);
         if (const std::string model = free_model(call); !model.empty())
@@ -160,12 +161,15 @@ ir::Value* FunctionLowering::call_method(const CallExpr* call, const CXXMethodDe
 }
 
 ir::Value* FunctionLowering::call_function(const FunctionDecl* callee, ir::Values arguments) {
-    const FunctionDecl* definition = program_.definition(callee);
+    const FunctionDecl* definition = program_.callee(callee);
     if (!definition) {
         if (is_from_library(callee)) unsupported("the library function '" + qualified_name(callee) + "'");
         refuse("the body of '" + qualified_name(callee) + "' is not in the given files", ir::ErrorCode::NoBody);
     }
-    return call_lowered(program_.function(definition), std::move(arguments), qualified_name(callee));
+    Value* result = call_lowered(program_.function(definition), std::move(arguments), qualified_name(callee));
+    const Rule* rule = program_.linker.rules.of(callee);
+    const bool is_constant = (rule && rule->marks_result) || is_in_runtime(callee, "rules::detached");
+    return is_constant ? builder_.compute(Opcode::Detach, {result}, result->type) : result;
 }
 
 ir::Value* FunctionLowering::call_lowered(ir::Function* function, ir::Values arguments, const std::string& shown) {
@@ -191,6 +195,7 @@ ir::Value* FunctionLowering::call_model(const std::string& name, const std::stri
 ir::Value* FunctionLowering::call_primitive(const CallExpr* call, const FunctionDecl* callee) {
     const StringRef name = callee->getName();
     if (llvm::is_contained({"matrix", "foreign", "member"}, name)) return call_matrix_primitive(call, callee);
+    if (name == "rule") return call_rule_primitive(call, callee);
     ir::Values operands;
     for (unsigned i = name == "math" ? 1 : 0; i < call->getNumArgs(); ++i)
         operands.push_back(evaluate(call->getArg(i)));

@@ -88,12 +88,13 @@ ir::Function* Linker::dispatcher(Dispatcher wanted, const ir::Type* result, cons
 
 void Linker::request_targets() {
     const auto request = [&](const FunctionDecl* target) {
-        if (const FunctionDecl* body = target ? owner(target).definition(target) : nullptr) owner(body).function(body);
+        if (const FunctionDecl* body = target ? owner(target).callee(target) : nullptr) owner(body).function(body);
     };
     for (const Dispatcher& each : dispatchers) {
         for (const CXXRecordDecl* record : classes) request(each.method ? overrider(*this, each, record) : nullptr);
         for (const FunctionDecl* target : targets)
-            request(fits(each, target) && !is_lowered_builtin(target) ? callee_behind(target) : nullptr);
+            request(fits(each, target) && (!is_lowered_builtin(target) || rules.of(target)) ? callee_behind(target)
+                                                                                            : nullptr);
     }
 }
 
@@ -184,6 +185,7 @@ ir::Value* FunctionLowering::call_overrider(const Dispatcher& dispatcher, const 
 
 ir::Value* FunctionLowering::call_target(const FunctionDecl* target) {
     ir::Values arguments(function_->body->arguments.begin() + 1, function_->body->arguments.end());
+    if (program_.linker.rules.of(target)) return call_function(target, arguments);
     if (const auto math = is_lowered_builtin(target) ? math_function(target->getName()) : std::nullopt)
         return builder_.math(*math, arguments);
     if (is_lowered_builtin(target) && target->getName() == "free") {

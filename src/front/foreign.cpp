@@ -89,6 +89,7 @@ bool can_write_through(QualType type) {
 }  // namespace
 
 bool FunctionLowering::is_foreign(const FunctionDecl* callee) {
+    if (program_.linker.rules.of(callee)) return false;
     if (works_on_opaque_class(callee)) return true;
     if (const std::vector<const void*>& passed = program_.linker.passed_through;
         !passed.empty() && llvm::is_contained(passed, program_.definition(callee)))

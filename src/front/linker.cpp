@@ -48,6 +48,7 @@ Linker::Linker(const std::vector<Unit>& units, ir::Module& into) : module(into) 
     module.types.pointer_bits = static_cast<int>(
         units.front().ast->getASTContext().getTypeSize(units.front().ast->getASTContext().getSizeType()));
     for (const Unit& unit : units) programs_.emplace_back(unit.ast->getSema(), unit.excused, *this);
+    for (const Program& program : programs_) rules.read(program.context);
     if (units.size() == 1) return;
     for (const Program& program : programs_)
         for_each_declaration(program.context.getTranslationUnitDecl(), [&](const Decl* declaration) {

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "front/program.h"
+#include "front/rules.h"
 #include "front/unit.h"
 
 namespace adjoin::front {
@@ -36,6 +37,7 @@ public:
 
     ir::Module& module;
     SharedTypes types;
+    Rules rules;
     /// The functions whose address is taken, and the classes with virtual functions that are constructed.
     std::vector<const clang::FunctionDecl*> targets;
     std::vector<const clang::CXXRecordDecl*> classes;

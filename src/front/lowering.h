@@ -256,6 +256,9 @@ private:
     const clang::FunctionDecl* blas_model(const clang::FunctionDecl* callee);
     Value* call_blas(const clang::CallExpr* call, const clang::FunctionDecl* model);
 
+    // rule_calls.cpp
+    Value* call_rule_primitive(const clang::CallExpr* call, const clang::FunctionDecl* callee);
+
     // dispatch.cpp
     Value* call_dispatcher(Dispatcher wanted, QualType type, ir::Values arguments);
     Value* call_overrider(const Dispatcher& dispatcher, const clang::CXXRecordDecl* record);

@@ -133,6 +133,8 @@ public:
                                   clang::SourceLocation where);
     /// The declaration that has the function's body, in any unit, or null.
     const clang::FunctionDecl* definition(const clang::FunctionDecl* declaration);
+    /// The definition that a call is lowered as, which is another if the function has a rule.
+    const clang::FunctionDecl* callee(const clang::FunctionDecl* declaration);
 
 private:
     clang::NamespaceDecl* models_;

@@ -271,6 +271,8 @@ const ir::Type* TypeLowering::lower_record(const RecordDecl* record) {
     if (is_opaque_class(record)) return opaque(type);
     if (record->getName() == "Factors" && record->getDeclContext()->Equals(find_models(context_)))
         return types_.runtime_class("const adjoin::Factors<" + spell(element_of(as_class)) + ">");
+    if (record->getName() == "RuleCall" && record->getDeclContext()->Equals(find_models(context_)))
+        return types_.runtime_class("adjoin::rules::Call");
     if (is_eigen(as_class, {"DenseStorage"})) {
         const QualType element = element_of(as_class);
         if (!element->isArithmeticType() && model_of(element->getAsCXXRecordDecl()) != "complex") return opaque(type);

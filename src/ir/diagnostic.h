@@ -53,6 +53,7 @@ std::string at_line(const Origin* origin);
     X(UnsupportedSignature, "unsupported-signature", 1) \
     X(EscapingMemory, "escaping-memory", 1)             \
     X(SeparateSource, "separate-source", 1)             \
+    X(Rule, "rule", 1)                                  \
     X(Unsequenced, "unsequenced", 0)                    \
     X(Taped, "taped", 0)                                \
     X(OverBudget, "over-budget", 0)                     \

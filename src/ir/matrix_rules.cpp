@@ -16,6 +16,7 @@ constexpr std::string_view determinant_tangents = "matrices/tangents/determinant
 constexpr std::string_view spectral_tangents = "matrices/tangents/spectral.hpp";
 constexpr std::string_view blas_tangents = "blas/tangents.hpp";
 constexpr std::string_view lapacke_tangents = "blas/factor_tangents.hpp";
+constexpr std::string_view users = "rules/compiled.hpp";
 
 constexpr auto rules = std::to_array<MatrixRule>({
     {"copy", "og", "", products},
@@ -75,6 +76,10 @@ constexpr auto rules = std::to_array<MatrixRule>({
     {"blas::abandon_tangent", "gu", "blas::abandon_reverse", lapacke_tangents},
     {"blas::factor_lu_tangent", "IUIo", "blas::factor_lu_tangent_reverse", lapacke_tangents},
     {"blas::solve_lu_tangent", "IUIoIU", "blas::solve_lu_tangent_reverse", lapacke_tangents},
+
+    {"rules::keep", "g", "", users, true},
+    {"rules::results", "hio", "rules::results_reverse", users},
+    {"rules::results_tangent", "hgigo", "", users},
 });
 
 }  // namespace

@@ -47,8 +47,10 @@ struct MatrixRule {
     /// Its tangents may be null.
     bool is_tangent() const { return name.ends_with("_tangent"); }
     bool is_product() const { return reverse.empty() && roles.ends_with("II"); }
-    /// `blas::` for a rule that works without Eigen. Its views, copies and products are then from there too.
-    std::string scope() const { return name.starts_with("blas::") ? "blas::" : ""; }
+    /// It calls a user's own rule.
+    bool is_users() const { return name.starts_with("rules::"); }
+    /// The namespace of a rule that works without Eigen. Its views, copies and products are then from there too.
+    std::string scope() const { return name.starts_with("blas::") ? "blas::" : is_users() ? "rules::" : ""; }
 };
 
 /// Null if there is none.

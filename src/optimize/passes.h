@@ -47,5 +47,7 @@ bool unroll_loops(ir::Module& module);
 bool isolate_winners(ir::Module& module);
 /// Runs independent iterations several at a time: `width` of them, or as many as pays if that is 0.
 void run_in_lanes(ir::Module& module, int width);
+/// Has the added parameters of a product hold a direction in each lane, but for the gradient of an hvp.
+bool widen_directions(ir::Module& module, bool has_gradient);
 
 }  // namespace adjoin::optimize

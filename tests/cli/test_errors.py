@@ -54,6 +54,35 @@ class Errors(CommandTest):
         self.assertRegex(done.stderr, r"^in.hpp:4:\d+: warning: .*because at line 4.* \[over-budget\]\n")
         self.assertEqual((done.returncode, done.stdout), (0, self.succeed(*request)))
 
+    def test_rule(self):
+        start = '#include "adjoin/rules.hpp"\ndouble g(double a, double b);\ndouble f(double x) { return g(x, x); }\n'
+        vjp = "double r(double a, double b, {}); ADJOIN_VJP(g, r);\n".format
+        for rules, hint in {
+            vjp("double& d_a, double& d_b"): "'double &', not a 'double'",
+            vjp("double d_a, double& d_b, double seed"): "`double r(double a, double b, double & d_a, double & d_b, d",
+            vjp("double& d_b, double& d_a, double seed"): "'d_a' is out of order",
+            vjp("double& by_a, double seed"): "'by_a' is not named after a parameter",
+            vjp("double& d_a, double seed"): "has no derivative for a parameter",
+            vjp("double&, double&, double") + "ADJOIN_NO_DERIVATIVE(g);": "is marked",
+            vjp("double& d_a, double") + "void s(double a, double b, double dot_b, double&); ADJOIN_JVP(g, s);":
+                "different parameters",
+            "void r(float, double, double&, double&, double); ADJOIN_VJP(g, r);": "'float', not a 'double'",
+            "void h(double* y); void r(double* y, double* d_y); ADJOIN_VJP(h, r);": "ADJOIN_SIZES",
+            "void h(double x, double& y); void r(double x, double& y, double& d_x); ADJOIN_VJP(h, r);": "no 'd_y'",
+            "double* h(); ADJOIN_NO_DERIVATIVE(h);": "its result",
+        }.items():
+            with self.subTest(rules):
+                self.assertIn(hint, self.refuse(1, start + rules))
+        self.assertIn("second derivative",
+                      self.refuse(1, start + vjp("double&, double&, double"), options=("--emit", "hvp")))
+
+    def test_rule_that_reads_a_global(self):
+        self.assertIn("a global", self.refuse(1, """#include "adjoin/rules.hpp"
+            double gain;
+            inline double g(double a) { return gain * a; }
+            void r(double, double&, double); ADJOIN_VJP(g, r);
+            double f(double x) { gain = x; return g(x); }"""))
+
     def test_usage(self):
         self.write("in.hpp", SQUARE)
         request = "in.hpp -f f --wrt x"

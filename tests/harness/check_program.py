@@ -5,6 +5,7 @@ Comment lines say what to do:
   // ir shows: WORDS     After an `adjoin:` line: `adjoin ir` with the same arguments must print these words.
   // builds: NAMES       Build and run once for each of these entries of BUILDS, instead of `default`.
   // links: FLAGS        The libraries that the program needs.
+  // rounds: OPTIONS     Do all this once with each of these options of `adjoin diff`.
 """
 import re
 import shlex
@@ -24,14 +25,14 @@ def check_ir(program, arguments, words):
         sys.exit(f"adjoin ir {shlex.join(arguments)} does not show {', '.join(absent)}")
 
 
-def main(program, folder):
+def main(program, folder, options):
     text = program.read_text()
     requests = [(shlex.split(arguments), words.split())
                 for arguments, words in re.findall(r"^// adjoin: (.*)$(?:\n// ir shows: (.*))?", text, re.M)]
     if not requests:
         sys.exit(f"{program} has no '// adjoin:' line")
     for number, (arguments, _) in enumerate(requests):
-        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *DIFF_FLAGS, *arguments)
+        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *DIFF_FLAGS, *options, *arguments)
     (folder / "all.hpp").write_text("".join(f'#include "{number}.hpp"\n' for number in range(len(requests))))
 
     source = f'#define DERIVATIVES "{folder}/all.hpp"\n#include "{program}"\n'
@@ -46,5 +47,8 @@ def main(program, folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]).resolve(), Path(scratch))
+    path = Path(sys.argv[1]).resolve()
+    rounds = re.search(r"^// rounds: (.*)$", path.read_text(), re.M)
+    for option in rounds[1].split() if rounds else [""]:
+        with tempfile.TemporaryDirectory() as scratch:
+            main(path, Path(scratch), option.split())

@@ -19,12 +19,14 @@ namespace adjoin::sweeps {
 
 /// `Number` is the type of the numbers in the result, if those are rows, and else void. The three functions then take
 /// the tangent of the result, or its seed.
-template <class Result, class Number, class Twins, class Forward, class Reverse, class Trace>
+template <class Result, class Number_, class Twins, class Forward, class Reverse, class Trace>
 class Repeated {
-    static constexpr bool has_rows = !std::is_void_v<Number>;
     using Value = std::conditional_t<std::is_void_v<Result>, bool, Result>;
 
 public:
+    using Number = Number_;
+    static constexpr bool has_rows = !std::is_void_v<Number>;
+    static constexpr bool is_symmetric = std::is_null_pointer_v<Reverse>;
     static constexpr std::size_t width = 1;
 
     Repeated(Twins twins, Forward forward, Reverse reverse, Trace trace)
@@ -43,7 +45,7 @@ public:
         read(outputs, out);
     }
     void reverse(std::size_t count, const double* in, double* out) {
-        if constexpr (std::is_null_pointer_v<Reverse>) {
+        if constexpr (is_symmetric) {
             forward(count, in, out);
         } else {
             seed(outputs, in);
@@ -63,7 +65,7 @@ public:
         run(trace_);
         // It has left no gradient.
         has_swept_ = false;
-        if constexpr (std::is_null_pointer_v<Reverse>) return dependences.second_order();
+        if constexpr (is_symmetric) return dependences.second_order();
         sets.resize(rows());
         read(outputs, sets.data());
         return dependences.first_order(sets);
@@ -72,7 +74,7 @@ public:
     /// Adds the gradient of a Hessian to the caller's, and gives the function's result.
     Result finish() {
         if (!has_swept_) run_idle();
-        if constexpr (std::is_null_pointer_v<Reverse>) {
+        if constexpr (is_symmetric) {
             if (size(targets) != size(gradient))
                 detail::fail<std::out_of_range>("an adjoint vector does not have the size of its original");
             Scratch<double> flat(size(gradient));
@@ -88,7 +90,7 @@ public:
         if constexpr (!std::is_void_v<Result>) return std::move(*value_);
     }
 
-    // The sweeper of the tape builds on this one.
+    // The other sweepers build on this one.
 protected:
     template <class T, class From>
     static void assign(T& number, From value) {
@@ -162,7 +164,7 @@ protected:
 
     /// Their twins would not overlap as they do.
     void check_overlap() {
-        if constexpr (std::is_null_pointer_v<Reverse>) return;
+        if constexpr (is_symmetric) return;
         for_each_twin<outputs>([&](const auto& output) {
             for_each_twin<inputs | outputs>([&](const auto& other) {
                 if (static_cast<const void*>(&output) == &other) return;

@@ -69,6 +69,7 @@ public:
     void original_runs(const Visit& visit) const {
         for_each_run<Number>(original_, count_, visit);
     }
+    std::size_t objects() const { return count_; }
     std::size_t size() {
         std::size_t total = 0;
         runs([&](const Number* /*first*/, std::size_t count) { total += count; });

@@ -260,6 +260,9 @@ void find_boundary(Copy& copy) {
         unseen && llvm::any_of(copy.boundary.globals, is_shared))
         copy.refuse(unseen->getLocation(), "a global with floating values beside '" + unseen->getNameAsString() +
                                                "', whose body is not given");
+    if (const FunctionDecl* ruled = copy.twins.rule_with_state(); ruled && !copy.boundary.globals.empty())
+        copy.refuse(ruled->getLocation(),
+                    "a global with floating values beside '" + ruled->getNameAsString() + "', which has a rule");
     choose_pointees(copy, targets);
 }
 

@@ -65,6 +65,7 @@ struct Copy {
     /// What a twin does first, by the place of its opening brace.
     std::map<std::size_t, std::string> kernel_calls;
     bool uses_eigen = false;
+    bool uses_rules = false;
 
     [[noreturn]] void refuse(clang::SourceLocation where, const std::string& what) const {
         cannot_tape(context, where, what);

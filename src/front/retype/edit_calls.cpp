@@ -176,8 +176,9 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
         return;
     }
     if (is_library && is_eigen(callee)) return edit_eigen_call(call, callee, arguments);
-    if (is_library && (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" ||
-                       owner == "as_bytes" || owner == "as_writable_bytes"))
+    if (is_library && !is_in_runtime(callee, "no_derivative") &&
+        (!is_standard_library(callee) || owner == "atomic" || owner == "bit_cast" || owner == "as_bytes" ||
+         owner == "as_writable_bytes"))
         copy.refuse(call->getExprLoc(),
                     "'" + qualified_name(cast<NamedDecl>(entity_of(callee))) + "' with floating values");
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
@@ -208,6 +209,9 @@ void Editor::edit_call(const Expr* call, const FunctionDecl* callee, ArrayRef<co
 
 void Editor::edit_function_name(const DeclRefExpr* name, const CallExpr* call) {
     const auto* function = cast<FunctionDecl>(name->getDecl());
+    if (!call && copy.twins.rules.of(function))
+        copy.refuse(name->getLocation(), "the address of a function with a rule or a mark");
+    if (copy.twins.follows_rule(function)) return;
     if (!function->getIdentifier() || isa<CXXMethodDecl>(function) || isa_and_nonnull<UserDefinedLiteral>(call)) return;
     const SourceRange words = {name->getBeginLoc(), name->getLocation()};
     if (const std::string math = math_name(function); !math.empty()) {

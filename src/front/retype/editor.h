@@ -76,6 +76,8 @@ public:
     void edit_call(const clang::Expr* call, const clang::FunctionDecl* callee,
                    llvm::ArrayRef<const clang::Expr*> arguments);
     void edit_function_name(const clang::DeclRefExpr* name, const clang::CallExpr* call);
+    /// Whether the runtime takes the call, by a user's rule.
+    bool edit_rule_call(const clang::CallExpr* call);
 
     void edit_cast(const clang::CastExpr* cast);
     void edit_address(const clang::Expr* address, const clang::Expr* object);

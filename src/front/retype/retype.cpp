@@ -44,6 +44,7 @@ std::string runtime_includes(const Copy& copy) {
     const auto include = [&](const std::string& name) { text += "#include \"adjoin/retyped/" + name + ".hpp\"\n"; };
     if (copy.uses_eigen) include(copy.is_on_graph() ? "graph/eigen" : "eigen");
     if (copy.is_on_graph()) include("graph/numbers");
+    if (copy.uses_rules) include("rules");
     return text.empty() ? "" : text + "\n";
 }
 

@@ -32,6 +32,7 @@ Sort sort_of_all(const Copy& copy, ArrayRef<const Expr*> operands, Sort otherwis
 
 Sort sort_of_call(const Copy& copy, const CallExpr* call) {
     const FunctionDecl* callee = call->getDirectCallee();
+    if (copy.twins.follows_rule(callee)) return Sort::Variable;
     if (callee && takes_builtins(copy, callee)) return Sort::Plain;
     if (call->isGLValue() || !callee || !is_from_library(callee)) return Sort::Variable;
     return math_name(callee).empty() ? Sort::Tree : sort_of_all(copy, {call->getArgs(), call->getNumArgs()});

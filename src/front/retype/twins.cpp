@@ -256,6 +256,10 @@ private:
             return true;
         if (isa<EnumConstantDecl>(declaration)) return add(cast<Decl>(declaration->getDeclContext()));
         if (const auto* variable = dyn_cast<VarDecl>(declaration); variable && !is_global(variable)) return true;
+        if (const auto* function = dyn_cast<FunctionDecl>(declaration); twins_.follows_rule(function)) {
+            twins_.with_rules_.insert(function->getCanonicalDecl());
+            return add(function->getType());
+        }
         // A library can call the user's code only through its template arguments.
         if (is_from_library(declaration) &&
             !(isa<FunctionDecl, CXXRecordDecl>(declaration) && any_argument_of(declaration, mentions_users_type)))
@@ -269,6 +273,7 @@ private:
 };
 
 Twins::Twins(ASTContext& ast, const FunctionDecl* entry, bool is_separate) : context(ast), is_separate_(is_separate) {
+    rules.read(ast);
     twins_.insert(entity_of(entry));
     add_root(entry);
 }
@@ -276,6 +281,8 @@ Twins::Twins(ASTContext& ast, const FunctionDecl* entry, bool is_separate) : con
 void Twins::add_root(const Decl* declaration) {
     roots_.push_back(declaration->getCanonicalDecl());
     explore(roots_.back());
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
+    for (std::size_t i = 0; i < with_rules_.size(); ++i) explore(with_rules_[i]);
     settle();
 }
 
@@ -399,6 +406,16 @@ const FunctionDecl* Twins::unseen_function() const {
             !function->isPureVirtual() && !function->isTemplateInstantiation())
             return function;
     return nullptr;
+}
+
+bool Twins::follows_rule(const FunctionDecl* function) const {
+    const Rule* rule = rules.of(function);
+    return rule && !(rule->marks_result && function->isDefined() && !is_from_library(function));
+}
+
+const FunctionDecl* Twins::rule_with_state() const {
+    const auto* found = llvm::find_if(with_rules_, [&](const FunctionDecl* function) { return has_state(function); });
+    return found == with_rules_.end() ? nullptr : *found;
 }
 
 llvm::SetVector<const Decl*> Twins::needed() const {

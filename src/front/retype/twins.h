@@ -9,6 +9,8 @@
 #include <set>
 #include <string>
 
+#include "front/rules.h"
+
 namespace adjoin::front::retype {
 
 /// Throws the error for something that the tape cannot take either.
@@ -44,11 +46,16 @@ public:
     bool is_visible(const clang::Decl* declaration) const;
     /// Whether a function that retyped code may run, with or without a twin, has no body.
     const clang::FunctionDecl* unseen_function() const;
+    /// Whether the runtime takes its calls, so that it needs no twin.
+    bool follows_rule(const clang::FunctionDecl* function) const;
+    /// One of those that reaches a global with floating values that can change, or null.
+    const clang::FunctionDecl* rule_with_state() const;
 
     /// All that retyped code refers to, with each instance of a template.
     llvm::SetVector<const clang::Decl*> needed() const;
 
     clang::ASTContext& context;
+    Rules rules;
 
 private:
     class Collector;
@@ -60,6 +67,7 @@ private:
 
     bool is_separate_;
     std::vector<const clang::Decl*> roots_;
+    llvm::SetVector<const clang::FunctionDecl*> with_rules_;
     llvm::MapVector<const clang::Decl*, llvm::SetVector<const clang::Decl*>> uses_;
     std::set<const clang::Decl*> twins_, stateful_, thrown_, pointed_to_;
 };

@@ -12,6 +12,7 @@
 
 #include "../../jacobians.hpp"
 #include "../../tape/graph/derivative.hpp"
+#include "kept_reverse.hpp"
 #include "recording.hpp"
 
 namespace adjoin::retyped::on_graph {
@@ -66,7 +67,28 @@ public:
     void reverse(std::size_t count, const double* in, double* out) { derivative_.reverse(count, in, out); }
     sweeps::Pattern pattern() const { return derivative_.pattern(); }
 
+    /// Gives the recording away, as a function of the vjp's added parameters.
+    auto release_reverse() {
+        const auto keep = [&](auto... extents) {
+            return KeptReverse<Base::has_rows, decltype(extents)...>(std::move(derivative_), extents...);
+        };
+        const auto with_twins = [&](auto&... twins) {
+            if constexpr (Base::has_rows) {
+                const std::size_t of_twins = (0 + ... + ((twins.groups & sweeps::outputs) != 0 ? twins.size() : 0));
+                return keep(extent_of(twins)..., Extent<typename Base::Number, sweeps::outputs>{1, rows() - of_twins});
+            } else {
+                return keep(extent_of(twins)...);
+            }
+        };
+        return std::apply(with_twins, this->twins_);
+    }
+
 private:
+    template <class Twin>
+    static Extent<typename Twin::Number, Twin::groups> extent_of(Twin& twin) {
+        return {twin.objects(), twin.size()};
+    }
+
     Numbering numbering(unsigned group) {
         Numbering all;
         this->for_each_run(group, [&](const auto* first, std::size_t count) { all(first, count); });

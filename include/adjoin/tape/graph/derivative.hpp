@@ -63,6 +63,16 @@ public:
         read_weights(count, out);
     }
 
+    /// One reverse sweep over a Jacobian, which several threads may run at once.
+    std::vector<double> transposed_times(const std::vector<double>& weights) const {
+        std::vector<double> adjoints(graph_.size());
+        for (std::size_t i = 0; i < outputs_.size(); ++i) adjoints[outputs_[i]] += weights[i];
+        graph_.reverse(adjoints.data());
+        std::vector<double> sums(columns_);
+        for (const Column& input : inputs_) sums[input.number] += adjoints[input.id];
+        return sums;
+    }
+
     /// See Note [Finding a pattern].
     sweeps::Pattern pattern() const {
         using Set = sweeps::Dependences::Set;
