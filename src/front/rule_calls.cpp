@@ -44,7 +44,9 @@ ir::Value* FunctionLowering::call_rule_primitive(const CallExpr* call, const Fun
     foreign.runs_user_code = foreign.lacks_body = true;
     foreign.is_replayable = false;
     foreign.may_throw = may_throw(function);
-    const std::string list = foreign_list(foreign, {call->getArgs(), call->getNumArgs()}, callee);
+    std::string list = foreign_operand(foreign, evaluate(call->getArg(0)), ir::Hole::WrittenPointer);
+    for (unsigned i = 1; i < call->getNumArgs(); ++i)
+        list += ", " + foreign_argument(foreign, call->getArg(i), callee->getParamDecl(i)->getType());
     ir::Op* op = emit_foreign(foreign,
                               "adjoin::rules::call<" + address_text(function, name) + ", " +
                                   std::to_string(chosen[1].getAsIntegral().getZExtValue()) + "U>(" + list + ")",

@@ -121,9 +121,10 @@ public:
         const std::size_t last = has_flat_form(result_) ? 1 : 0;
         if (rule_->getNumParams() < types_.size() + last) fail(rule_, "it has too few parameters");
         for (std::size_t i = 0; i < types_.size(); ++i) expect(rule_->parameters()[i], types_[i], false);
-        if (last > 0)
-            expect(rule_->parameters().back(), is_reverse_ ? result_ : context_.getLValueReferenceType(result_),
-                   is_reverse_);
+        // A seed that could be written is more likely an adjoint, with the seed left out.
+        if (const ParmVarDecl* seed = last > 0 ? rule_->parameters().back() : nullptr)
+            expect(seed, is_reverse_ ? result_ : context_.getLValueReferenceType(result_),
+                   is_reverse_ && !is_written_through(seed->getType()));
         const ArrayRef<ParmVarDecl*> added = rule_->parameters().drop_front(types_.size()).drop_back(last);
         const std::vector<std::size_t> positions = positions_of(added);
         std::uint64_t mask = 0;

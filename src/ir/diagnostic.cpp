@@ -57,7 +57,9 @@ Error::Error(ErrorCode code, std::string message, const Origin* origin) : code_(
     for (; origin && origin->location->in_library && origin->caller; origin = origin->caller)
         if (!origin->location->function.empty()) library_function = origin->location->function;
     if (!origin) return;
-    if (!library_function.empty()) message_ = "in '" + library_function + "': " + message_;
+    // The runtime's names mean nothing to a user.
+    if (!library_function.empty() && !library_function.starts_with("adjoin::rules::"))
+        message_ = "in '" + library_function + "': " + message_;
     where_ = *origin->location;
     for (const Origin* call = origin->caller; call; call = call->caller) {
         if (call->location->in_library) continue;

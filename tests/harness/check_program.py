@@ -5,7 +5,7 @@ Comment lines say what to do:
   // ir shows: WORDS     After an `adjoin:` line: `adjoin ir` with the same arguments must print these words.
   // builds: NAMES       Build and run once for each of these entries of BUILDS, instead of `default`.
   // links: FLAGS        The libraries that the program needs.
-  // rounds: OPTIONS     Do all this once with each of these options of `adjoin diff`.
+  // rounds: OPTIONS     Do all this once with each of these options of `adjoin diff`, unless a line has its own.
 """
 import re
 import shlex
@@ -32,7 +32,9 @@ def main(program, folder, options):
     if not requests:
         sys.exit(f"{program} has no '// adjoin:' line")
     for number, (arguments, _) in enumerate(requests):
-        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *DIFF_FLAGS, *options, *arguments)
+        own = {argument.split("=")[0] for argument in arguments}
+        added = [option for option in options if option.split("=")[0] not in own]
+        output_of(ADJOIN, "diff", program, "-o", folder / f"{number}.hpp", *DIFF_FLAGS, *added, *arguments)
     (folder / "all.hpp").write_text("".join(f'#include "{number}.hpp"\n' for number in range(len(requests))))
 
     source = f'#define DERIVATIVES "{folder}/all.hpp"\n#include "{program}"\n'

@@ -81,8 +81,10 @@ inline constexpr bool is_data_pointer = std::is_pointer_v<T> && !std::is_functio
 /// How many of the first `count` parameters are pointers.
 template <class... Each>
 constexpr std::size_t pointers_among(std::size_t count, const std::tuple<Each...>* /*parameters*/) {
-    std::size_t at = 0;
-    return (0 + ... + (at++ < count && is_data_pointer<Each> ? 1U : 0U));
+    const bool is_pointer[] = {is_data_pointer<Each>..., false};
+    std::size_t total = 0;
+    for (std::size_t at = 0; at < count; ++at) total += is_pointer[at] ? 1U : 0U;
+    return total;
 }
 
 template <class Rule, class... Each>

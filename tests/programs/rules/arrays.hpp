@@ -1,6 +1,7 @@
 // Rules for a solver in the style of C, and for functions of containers.
 // adjoin: -f solved --wrt x --emit grad,jvp
-// adjoin: -f stepped --wrt x --emit vjp,jacobian,sparse-jacobian --size x=2,y=2
+// adjoin: -f stepped --wrt x --emit vjp --no-alias
+// adjoin: -f stepped --wrt x --emit jacobian,sparse-jacobian --size x=2,y=2 --no-alias --fallback=auto
 // adjoin: -f resized --wrt x --emit grad,jvp
 // rounds: --fallback=none --fallback=always
 #pragma once
