@@ -14,8 +14,8 @@
 #define ADJOIN_NO_DERIVATIVE(...) ADJOIN_GIVE(Constant, (__VA_ARGS__), true)
 #define ADJOIN_SIZES(function, ...)                                                                                  \
     template <>                                                                                                      \
-    struct adjoin::rules::SizesOf<function> {                                                                        \
-        static auto rule() { return __VA_ARGS__; }                                                                   \
+    struct AdjoinSizes<function> {                                                                                   \
+        static auto adjoin_sizes() { return __VA_ARGS__; }                                                           \
     };                                                                                                               \
     static_assert(adjoin::rules::has_right_sizes<function>(),                                                        \
                   "ADJOIN_SIZES takes a function of the same parameters, which returns adjoin::sizes with one item " \
@@ -23,7 +23,7 @@
 
 #define ADJOIN_GIVE(Kind, function, rule) \
     template <>                           \
-    struct adjoin::rules::Kind<function> : adjoin::rules::Given<function, rule> {}
+    struct Adjoin##Kind<function> : adjoin::rules::Given<function, rule> {}
 
 namespace adjoin {
 

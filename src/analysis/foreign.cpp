@@ -71,8 +71,11 @@ void check_foreign_calls(Module& module, const PointsTo& points_to, const Activi
             "values that depend on " + chosen_parameters(module.entry) + " may pass through it to the result";
         if (op->error == ErrorCode::Rule)
             refuse(Error(ErrorCode::Rule,
-                         "the rule for '" + op->callee_name +
-                             "' has no derivative for a parameter or a global that it can reach, and " + reason,
+                         "the rule or mark for '" + op->callee_name +
+                             "' does not cover a parameter or a global that it can reach, and " + reason +
+                             (std::ranges::any_of(module.entry.parameters, &Parameter::is_output)
+                                  ? "; if it is only that those might overlap an output, use --no-alias"
+                                  : ""),
                          origin),
                    op, activity);
         if (op->error == ErrorCode::NoBody)

@@ -20,7 +20,7 @@ std::string reason_against(const Op* op) {
     if (op->is_loop()) return "the length of an inner loop differs between iterations";
     if (op->callee) return "it calls '" + op->callee->name + "', which is recursive or large";
     if (op->is(Opcode::Foreign)) return "it calls '" + op->callee_name + "', which must run in order";
-    if (op->is(Opcode::Matrix)) return "it has an operation on whole matrices";
+    if (op->is(Opcode::Matrix)) return "it has an operation on whole matrices, or a rule";
     if (op->is(Opcode::CheckIndex)) return "it checks an index, and may throw";
     if (is_cell(op)) return "it finds an adjoint by its address";
     if (op->is(Opcode::Runtime)) return "it saves memory for a snapshot";

@@ -33,7 +33,7 @@ struct Goal {
     std::optional<std::int64_t> memory;
     std::vector<LoopAt> fixed_points;
 
-    bool allows_lanes() const { return !strict_fp && lanes != 1; }
+    bool allows_lanes() const { return !strict_fp && lanes != 1 && form != Form::Wide; }
     bool is_matrix() const { return form == Form::Dense || form == Form::Sparse || form == Form::Pullback; }
     bool has_reverse_sweep() const { return kind != Derivative::Jvp && form != Form::Pattern; }
     /// As in --emit.

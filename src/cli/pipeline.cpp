@@ -96,11 +96,10 @@ void finish(const Job& job) {
 }
 
 void lanes(const Job& job) {
-    if (job.goal.form != autodiff::Form::Wide) {
-        if (job.goal.allows_lanes()) optimize::run_in_lanes(job.module, job.goal.lanes);
-    } else if (!optimize::widen_directions(job.module, job.goal.kind == autodiff::Derivative::Hvp)) {
+    if (job.goal.allows_lanes()) optimize::run_in_lanes(job.module, job.goal.lanes);
+    if (job.goal.form == autodiff::Form::Wide &&
+        !optimize::widen_directions(job.module, job.goal.kind == autodiff::Derivative::Hvp))
         throw ir::Error(ir::ErrorCode::UnsupportedSignature, "this product takes one direction at a time");
-    }
 }
 
 constexpr std::array passes = {

@@ -7,17 +7,17 @@ namespace adjoin_model {
 struct RuleCall;
 
 namespace primitive {
-template <class Of, unsigned long long mask, class... A> double rule(RuleCall*, A&&...);
+template <class Of, unsigned long long mask, class... A> double rule(RuleCall*, bool, A&&...);
 }
 
 template <class Of, unsigned long long mask> struct RuleSteps {
     typedef double Number;
 
-    template <class Vector, class... A> static Vector run(Vector& x, const Index*, A&&... passives) {
+    template <class Vector, class... A> static Vector run(Vector& x, const Index*, bool has_overlap, A&&... passives) {
         const View<double> inputs = {x.data(), Index(x.size()), 1, 1, 0};
         const Index last = inputs.rows - 1;
         RuleCall* call = primitive::matrix<RuleCall*>("rules::keep", inputs);
-        const double length = primitive::rule<Of, mask>(call, static_cast<A&&>(passives)...);
+        const double length = primitive::rule<Of, mask>(call, has_overlap, static_cast<A&&>(passives)...);
         // If the function reads a value with a derivative in any other way, this has one too, and that is refused.
         inputs.first[last] = length;
         Vector y(static_cast<typename Vector::size_type>(length));

@@ -27,10 +27,9 @@ std::string rule_key(const FunctionDecl* function) {
 
 /// The user's specialisations of one of the runtime's templates, in order.
 std::vector<const ClassTemplateSpecializationDecl*> given_for(ASTContext& context, StringRef name) {
-    const DeclContext* scope = context.getTranslationUnitDecl();
-    for (const char* space : {"adjoin", "rules"})
-        scope = scope ? scope->lookup(&context.Idents.get(space)).find_first<NamespaceDecl>() : nullptr;
-    const auto* generic = scope ? scope->lookup(&context.Idents.get(name)).find_first<ClassTemplateDecl>() : nullptr;
+    const auto* generic = context.getTranslationUnitDecl()
+                              ->lookup(&context.Idents.get("Adjoin" + name.str()))
+                              .find_first<ClassTemplateDecl>();
     std::vector<const ClassTemplateSpecializationDecl*> all;
     if (generic)
         llvm::copy_if(generic->specializations(), std::back_inserter(all),
@@ -223,7 +222,7 @@ void mark_as_constant(Rule& rule) {
 
 void Rules::read(ASTContext& context) {
     std::set<const Decl*> with_sizes;
-    for (const ClassTemplateSpecializationDecl* given : given_for(context, "SizesOf"))
+    for (const ClassTemplateSpecializationDecl* given : given_for(context, "Sizes"))
         with_sizes.insert(function_argument(given, 0, given)->getCanonicalDecl());
     std::map<std::string, Rule> found;
     for (const StringRef kind : {"Vjp", "Jvp", "Constant"})

@@ -33,13 +33,19 @@ public:
     std::optional<ir::Error> error;
     bool expects_derivatives = false;
     std::vector<SourceLocation> excused;
+    bool has_begun = false;
+
+    void BeginSourceFile(const LangOptions& /*language*/, const Preprocessor* /*preprocessor*/) override {
+        has_begun = true;
+    }
 
     void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
         if (level < DiagnosticsEngine::Error || error) return;
         llvm::SmallString<128> message;
         diagnostic.FormatDiagnostic(message);
         if (!diagnostic.hasSourceManager() || diagnostic.getLocation().isInvalid()) {
-            error.emplace(ir::ErrorCode::Usage, "in the compiler flags: " + message.str().str());
+            error.emplace(has_begun ? ir::ErrorCode::Syntax : ir::ErrorCode::Usage,
+                          (has_begun ? "" : "in the compiler flags: ") + message.str().str());
             return;
         }
         const bool is_undeclared =

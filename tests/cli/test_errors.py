@@ -62,7 +62,7 @@ class Errors(CommandTest):
             vjp("double d_a, double& d_b, double seed"): "`double r(double a, double b, double & d_a, double & d_b, d",
             vjp("double& d_b, double& d_a, double seed"): "'d_a' is out of order",
             vjp("double& by_a, double seed"): "'by_a' is not named after a parameter",
-            vjp("double& d_a, double seed"): "has no derivative for a parameter",
+            vjp("double& d_a, double seed"): "does not cover a parameter",
             vjp("double&, double&, double") + "ADJOIN_NO_DERIVATIVE(g);": "is marked",
             vjp("double& d_a, double") + "void s(double a, double b, double dot_b, double&); ADJOIN_JVP(g, s);":
                 "different parameters",
@@ -82,6 +82,17 @@ class Errors(CommandTest):
             inline double g(double a) { return gain * a; }
             void r(double, double&, double); ADJOIN_VJP(g, r);
             double f(double x) { gain = x; return g(x); }"""))
+
+    def test_rule_that_gets_floating_values_as_void(self):
+        source = """#include "adjoin/rules.hpp"
+            double g(double a, void* data);
+            void r(double, void*, double&, double); ADJOIN_VJP(g, r);
+            ADJOIN_SIZES(g, [](auto...) { return adjoin::sizes(adjoin::as_is); });
+            double f(double x) { double p = x; return g(x, &p); }"""
+        self.assertIn("does not cover a parameter", self.refuse(1, source))
+        self.write("in.hpp", source)
+        done = self.adjoin("diff", "in.hpp", "-f", "f", "--wrt", "x", "--fallback=always")
+        self.assertRegex(done.stderr, r"^in.hpp:5:\d+: error: .*`void\*`")
 
     def test_usage(self):
         self.write("in.hpp", SQUARE)

@@ -53,7 +53,7 @@ class Matrices(CommandTest):
     def test_options_that_do_not_cover_matrices_say_so(self):
         done = self.diff(LOOP, "--memory", "1M")
         self.assertEqual(done.returncode, 0)
-        self.assertRegex(done.stderr, r"^in.hpp:3:\d+: warning: .*whole matrices \[over-budget\]\n")
+        self.assertRegex(done.stderr, r"^in.hpp:3:\d+: warning: .*whole matrices, or rules \[over-budget\]\n")
         done = self.diff(LOOP, "--fixed-point", "in.hpp:3")
         self.assertEqual((done.returncode, done.stdout), (1, ""))
         self.assertIn("--fixed-point is not supported here", done.stderr)

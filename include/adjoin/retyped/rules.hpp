@@ -95,14 +95,15 @@ struct ByRule {
     }
 
     template <class... Passives>
-    static std::vector<Number> run(const std::vector<Number>& x, const rules::Index* counts, Passives&&... passives) {
+    static std::vector<Number> run(const std::vector<Number>& x, const rules::Index* counts, bool has_overlap,
+                                   Passives&&... passives) {
         rules::Call call;
         std::vector<active::Id> inputs;
         for (const Number& number : x) {
             call.x.push_back(number.value());
             inputs.push_back(recorded_id(number));
         }
-        run_original(call, counts, std::index_sequence_for<Passives...>(), passives...);
+        run_original(call, counts, has_overlap, std::index_sequence_for<Passives...>(), passives...);
         std::vector<Number> y(call.y.begin(), call.y.end());
         if (std::any_of(inputs.begin(), inputs.end(), [](active::Id id) { return id != 0; }))
             record_rule(std::move(call), std::move(inputs), y);
@@ -111,11 +112,11 @@ struct ByRule {
 
 private:
     template <std::size_t... at, class... Passives>
-    static void run_original(rules::Call& call, [[maybe_unused]] const rules::Index* counts,
+    static void run_original(rules::Call& call, [[maybe_unused]] const rules::Index* counts, bool has_overlap,
                              std::index_sequence<at...> /*positions*/, Passives&... passives) {
         [[maybe_unused]] std::tuple<Restored<rules::Parameter<function, mask, at>, Passives>...> originals{
             {passives, counts[at]}...};
-        rules::run<function, mask>(call, std::get<at>(originals).get()...);
+        rules::run<function, mask>(call, has_overlap, std::get<at>(originals).get()...);
         (std::get<at>(originals).update(), ...);
     }
 };

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "flat.hpp"
+#include "overlap.hpp"
 #include "registry.hpp"
 
 namespace adjoin::rules {
@@ -71,6 +72,16 @@ Index read_output([[maybe_unused]] const Number* flat, Index at, [[maybe_unused]
     }
 }
 
+template <class Output, class Other, class First, class Second>
+bool clash([[maybe_unused]] First& output, [[maybe_unused]] Index output_count, [[maybe_unused]] Second& other,
+           [[maybe_unused]] Index other_count) {
+    if constexpr (Output::is_output && Other::has_derivative && !Other::is_by_value)
+        return rules::overlap(rules::input_of<Output>(output, output_count),
+                              rules::input_of<Other>(other, other_count));
+    else
+        return false;
+}
+
 template <auto function_>
 struct Of {
     static constexpr auto function = function_;
@@ -84,20 +95,31 @@ private:
     template <Mask mask, std::size_t at>
     using Each = Parameter<function, mask, at>;
 
+    /// Their copies would not overlap as they do.
+    template <Mask mask, std::size_t own, std::size_t... at, class Argument, class... Arguments>
+    static bool meets_another(std::index_sequence<at...> /*positions*/, const Index* counts, Argument& argument,
+                              Arguments&... arguments) {
+        return (... || (at != own &&
+                        rules::clash<Each<mask, own>, Each<mask, at>>(argument, counts[own], arguments, counts[at])));
+    }
+
     template <class Steps, Mask mask, class Result, std::size_t... at, class... Arguments>
-    static Result in_steps(std::index_sequence<at...> /*positions*/, Arguments&... arguments) {
+    static Result in_steps([[maybe_unused]] std::index_sequence<at...> positions, Arguments&... arguments) {
         using Number = typename Steps::Number;
-        [[maybe_unused]] const auto given = SizesOf<function>::rule()(rules::for_sizes<Each<mask, at>>(arguments)...);
+        [[maybe_unused]] const auto given =
+            AdjoinSizes<function>::adjoin_sizes()(rules::for_sizes<Each<mask, at>>(arguments)...);
         [[maybe_unused]] const Index counts[] = {rules::count_of<Each<mask, at>>(arguments, given)..., 0};
 
         // One more number is the operation's own.
         const Index length = (1 + ... + rules::length_of(rules::input_of<Each<mask, at>>(arguments, counts[at])));
         std::vector<Number> x(static_cast<std::size_t>(length));
         [[maybe_unused]] Index next = 0;
-        constexpr bool detaches = Constant<function>::is_given;
+        constexpr bool detaches = AdjoinConstant<function>::is_given;
         ((next = rules::put<detaches>(x.data(), next, rules::input_of<Each<mask, at>>(arguments, counts[at]))), ...);
 
-        const std::vector<Number> y = Steps::run(x, counts, rules::passive_of<Each<mask, at>>(arguments)...);
+        const bool has_overlap = (... || meets_another<mask, at>(positions, counts, arguments, arguments...));
+        const std::vector<Number> y =
+            Steps::run(x, counts, has_overlap, rules::passive_of<Each<mask, at>>(arguments)...);
 
         next = 0;
         ((next = rules::read_output<Each<mask, at>>(y.data(), next, arguments, counts[at])), ...);

@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "../failure.hpp"
 #include "../rules.hpp"
 #include "copies.hpp"
 
@@ -81,33 +83,33 @@ public:
 
     bool forward([[maybe_unused]] const Numbers& x, [[maybe_unused]] const Numbers& y,
                  [[maybe_unused]] const double* dot_x, [[maybe_unused]] double* dot_y) const override {
-        if constexpr (Jvp<function>::is_given) {
+        if constexpr (AdjoinJvp<function>::is_given) {
             const Numbers zeros(y.size());
             Inputs tangents = inputs(x, dot_x);
             Seed dot_result = with_outputs(tangents, y, zeros.data(), true);
-            sweep(Jvp<function>::rule, x, tangents, dot_result);
+            sweep(AdjoinJvp<function>::rule, x, tangents, dot_result);
             Inputs shaped;
             Seed result = with_outputs(shaped, y, zeros.data(), false);
             (rules::overlay(std::get<at>(shaped), std::get<at>(tangents)), ...);
             rules::overlay(result, dot_result);
             put_outputs(dot_y, shaped, result);
         }
-        return Jvp<function>::is_given;
+        return AdjoinJvp<function>::is_given;
     }
 
     bool reverse([[maybe_unused]] const Numbers& x, [[maybe_unused]] const Numbers& y,
                  [[maybe_unused]] const double* d_y, [[maybe_unused]] double* d_x) const override {
-        if constexpr (Vjp<function>::is_given) {
+        if constexpr (AdjoinVjp<function>::is_given) {
             const Numbers zeros(x.size());
             Inputs shaped = inputs(x, zeros.data());
             Inputs adjoints = shaped;
             Seed seed = with_outputs(adjoints, y, d_y, false);
-            sweep(Vjp<function>::rule, x, adjoints, seed);
+            sweep(AdjoinVjp<function>::rule, x, adjoints, seed);
             [[maybe_unused]] Index next = 0;
             (rules::overlay(std::get<at>(shaped), std::get<at>(adjoints)), ...);
             ((next = rules::put(d_x, next, rules::flat_part(std::get<at>(shaped)))), ...);
         }
-        return Vjp<function>::is_given;
+        return AdjoinVjp<function>::is_given;
     }
 
 private:
@@ -206,7 +208,9 @@ private:
 
 /// Runs the function on `call.x`, and sets the rest.
 template <auto function, Mask mask, class... Passives>
-void run(Call& call, Passives&&... passives) {
+void run(Call& call, bool has_overlap, Passives&&... passives) {
+    if (has_overlap)
+        detail::fail<std::invalid_argument>("adjoin: an output of a function with a rule overlaps another argument");
     call.typed = std::make_unique<Bound<function, mask>>(call, passives...);
 }
 

@@ -22,8 +22,8 @@ Call* keep(Arena& arena, blas::View<T> x) {
 
 /// Runs the function, and says how long `y` is.
 template <auto function, Mask mask, class... Passives>
-double call(Call* begun, Passives&&... passives) {
-    rules::run<function, mask>(*begun, passives...);
+double call(Call* begun, bool has_overlap, Passives&&... passives) {
+    rules::run<function, mask>(*begun, has_overlap, passives...);
     return static_cast<double>(begun->y.size());
 }
 

@@ -43,13 +43,6 @@ struct Missing {
     static constexpr bool is_given = false;
 };
 
-template <auto function>
-struct Vjp : Missing {};
-template <auto function>
-struct Jvp : Missing {};
-template <auto function>
-struct Constant : Missing {};
-
 struct AsIs {};
 
 /// A count for each pointer, unless its kind is `AsIs`.
@@ -68,12 +61,23 @@ Index count_from([[maybe_unused]] Count count) {
         return static_cast<Index>(count) < 0 ? 0 : static_cast<Index>(count);
 }
 
+}  // namespace adjoin::rules
+
+// The macros specialise these. In a namespace, the runtime's names would hide those that a user writes there.
 template <auto function>
-struct SizesOf {
-    static auto rule() {
-        return [](const auto&... /*arguments*/) { return Sizes<>{}; };
+struct AdjoinVjp : adjoin::rules::Missing {};
+template <auto function>
+struct AdjoinJvp : adjoin::rules::Missing {};
+template <auto function>
+struct AdjoinConstant : adjoin::rules::Missing {};
+template <auto function>
+struct AdjoinSizes {
+    static auto adjoin_sizes() {
+        return [](const auto&... /*arguments*/) { return adjoin::rules::Sizes<>{}; };
     }
 };
+
+namespace adjoin::rules {
 
 template <class T>
 inline constexpr bool is_data_pointer = std::is_pointer_v<T> && !std::is_function_v<std::remove_pointer_t<T>>;
@@ -91,7 +95,7 @@ template <class Rule, class... Each>
 std::invoke_result_t<Rule, Each&...> sizes_from(Rule rule, const std::tuple<Each...>* parameters);
 
 template <auto function>
-using SizesType = decltype(rules::sizes_from(SizesOf<function>::rule(),
+using SizesType = decltype(rules::sizes_from(AdjoinSizes<function>::adjoin_sizes(),
                                              static_cast<typename SignatureOf<function>::Parameters*>(nullptr)));
 
 template <auto function>
@@ -114,7 +118,8 @@ struct Parameter {
     static constexpr std::size_t item = rules::pointers_among(at, static_cast<All*>(nullptr));
     static constexpr bool is_counted = is_pointer && SizesType<function>::is_counted[item];
     static constexpr bool has_derivative = (mask >> at & 1U) != 0;
-    static constexpr bool is_written = (is_pointer || std::is_reference_v<Type>) && !std::is_const_v<Held>;
+    static constexpr bool is_by_value = !is_pointer && !std::is_reference_v<Type>;
+    static constexpr bool is_written = !is_by_value && !std::is_const_v<Held>;
     static constexpr bool is_output = has_derivative && is_written;
     static_assert(!has_derivative || is_counted == is_pointer, "a pointer with a derivative needs a size, not as_is");
 };

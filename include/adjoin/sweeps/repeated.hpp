@@ -44,7 +44,7 @@ public:
         run(forward_);
         read(outputs, out);
     }
-    void reverse(std::size_t count, const double* in, double* out) {
+    void reverse([[maybe_unused]] std::size_t count, const double* in, double* out) {
         if constexpr (is_symmetric) {
             forward(count, in, out);
         } else {

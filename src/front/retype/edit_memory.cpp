@@ -228,6 +228,8 @@ void Editor::finish_void_pointers() {
         if (is_doubtful) copy.refuse(back->getExprLoc(), "a `void*` that may lead to floating values as another type");
     }
     for (const auto& [there, instance] : to_void_) {
+        if (rule_may_get_void_ && copy.is_retyped(source_of(there)))
+            copy.refuse(there->getExprLoc(), "a `void*` to floating values that may reach a function with a rule");
         if (!comes_back_fat || !is_fat_already(there->getSubExpr())) continue;
         if (copies_unknown_bytes_)
             copy.refuse(there->getExprLoc(),

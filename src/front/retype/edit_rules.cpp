@@ -25,6 +25,15 @@ void check_parameters(Copy& copy, const Rule& rule, SourceLocation where) {
     }
 }
 
+bool may_get_void_pointer(const Rule& rule) {
+    const std::vector<QualType> types = parameter_types(rule.function);
+    for (std::size_t i = 0; i < types.size(); ++i) {
+        const QualType held = types[i]->getPointeeType().isNull() ? types[i] : types[i]->getPointeeType();
+        if ((rule.mask >> i & 1U) == 0 && !held->isArithmeticType() && !held->isEnumeralType()) return true;
+    }
+    return false;
+}
+
 /// The runtime's class that takes the function's place.
 std::string stand_in_for(const Copy& copy, const Rule& rule, const char* name) {
     std::vector<std::string> arguments = {
@@ -71,6 +80,7 @@ bool Editor::edit_rule_call(const CallExpr* call) {
     require_sizes(*rule);
     check_parameters(copy, *rule, call->getExprLoc());
     copy.uses_rules = true;
+    rule_may_get_void_ = rule_may_get_void_ || may_get_void_pointer(*rule);
 
     const auto* access = dyn_cast<MemberExpr>(call->getCallee()->IgnoreParenImpCasts());
     if (!isa<CXXMemberCallExpr>(call)) {

@@ -112,6 +112,7 @@ private:
     std::set<const clang::Expr*> byte_arguments_;
     std::vector<std::pair<const clang::CastExpr*, int>> to_void_;
     std::vector<const clang::CastExpr*> from_void_;
+    bool rule_may_get_void_ = false;
     bool copies_unknown_bytes_ = false;
 };
 

@@ -2,6 +2,7 @@
 // adjoin: -f powers --wrt x,pair --emit jacobian --size x=n,y=m --fallback=none --no-alias
 // adjoin: -f chain --wrt x --emit hessian,sparse-hessian --fallback=none
 // adjoin: -f single --wrt x --emit jacobian --fallback=none --no-alias
+// adjoin: -f triangle --wrt x --emit hessian --fallback=none
 // builds: default native no-vectors
 #pragma once
 #include <array>
@@ -37,6 +38,16 @@ inline double chain(const std::vector<double>& x) {
 inline float single(const std::array<float, 3>& x, double& twice) {
     twice = 2.0 * x[0] * x[2];
     return x[0] > 0 ? x[0] * x[1] : 1;
+}
+
+inline double triangle(const std::vector<double>& x) {
+    double total = 0;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+        double sum = 0;
+        for (std::size_t j = 0; j <= i; ++j) sum += x[j];
+        total += sum * sum;
+    }
+    return total;
 }
 
 #ifdef DERIVATIVES
@@ -104,6 +115,9 @@ int main() {
     Vector jacobian(6);
     single_jacobian({2, 3, 5}, twice, jacobian.data());
     expect_all("two precisions", jacobian, {3, 2, 0, 10, 0, 4});
+    Vector gradient(3), hessian(9);
+    triangle_hessian({1, 2, 3}, gradient, hessian.data());
+    expect_all("inner loops of unequal length", hessian, {6, 4, 2, 4, 4, 2, 2, 2, 2});
     return test::verdict();
 }
 #endif

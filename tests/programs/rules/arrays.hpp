@@ -3,6 +3,9 @@
 // adjoin: -f stepped --wrt x --emit vjp --no-alias
 // adjoin: -f stepped --wrt x --emit jacobian,sparse-jacobian --size x=2,y=2 --no-alias --fallback=auto
 // adjoin: -f resized --wrt x --emit grad,jvp
+// adjoin: -f shifted --wrt x
+// adjoin: -f rows --wrt x
+// adjoin: -f onto --wrt x --emit vjp --no-alias
 // rounds: --fallback=none --fallback=always
 #pragma once
 #include <array>
@@ -50,12 +53,45 @@ inline double solved(double x) {
     return sum;
 }
 
-// It solves in place.
 inline void stepped(const double* x, double* y, Context* context) {
     const int order[2] = {0, 1};
     y[0] = 1;
     y[1] = x[0];
-    for (int step = 0; step < 2; ++step) solve(context, 2, order, nullptr, x, y, y);
+    for (int step = 0; step < 2; ++step) {
+        const double last[2] = {y[0], y[1]};
+        solve(context, 2, order, nullptr, x, last, y);
+    }
+}
+
+inline void twice(const double* x, double* y) {
+    for (int i = 0; i < 2; ++i) y[i] = 2 * x[i];
+}
+inline void twice_jvp(const double*, double*, const double* dot_x, double* dot_y) { twice(dot_x, dot_y); }
+ADJOIN_JVP(twice, twice_jvp);
+ADJOIN_SIZES(twice, [](auto...) { return adjoin::sizes(2, 2); });
+inline void onto(const double* x, double* y) { twice(x, y); }
+
+inline double shifted(double x, int by) {
+    const int order[2] = {0, 1};
+    const double a[2] = {2, 2};
+    double v[4] = {x, x * x, 0, 0};
+    solve(shared_context(), 2, order, nullptr, a, v, v + by);
+    return v[3];
+}
+
+inline void add_both(double x, double& a, std::vector<double>& b) {
+    a += x;
+    b[0] += x * x;
+}
+inline void add_both_vjp(double x, double&, std::vector<double>&, double& d_x, double& d_a, std::vector<double>& d_b) {
+    d_x += d_a + 2 * x * d_b[0];
+}
+ADJOIN_VJP(add_both, add_both_vjp);
+
+inline double rows(double x, int row) {
+    std::vector<std::vector<double>> v = {{0}, {0}};
+    add_both(x, v[row][0], v[0]);
+    return v[0][0] + v[1][0];
 }
 
 using Points = std::vector<std::array<double, 2>>;
@@ -75,6 +111,8 @@ inline double resized(double x) {
 }
 
 #ifdef DERIVATIVES
+#include <stdexcept>
+
 #include DERIVATIVES
 #include "expect.hpp"
 
@@ -115,13 +153,21 @@ int main() {
     const double x[2] = {2, 4};
     double y[2] = {}, d_x[2] = {}, d_y[2] = {1, 10};
     stepped_vjp(x, y, shared_context(), d_x, d_y);
-    expect_all("in place", {y[0], y[1], d_x[0], d_x[1], d_y[0], d_y[1]}, {0.25, 0.125, -0.25 + 0.625, -0.625, 0, 0});
+    expect_all("in steps", {y[0], y[1], d_x[0], d_x[1], d_y[0], d_y[1]}, {0.25, 0.125, -0.25 + 0.625, -0.625, 0, 0});
     std::vector<double> jacobian(4);
     stepped_jacobian(x, y, shared_context(), jacobian.data());
     expect_all("a Jacobian", jacobian, {-0.25, 0, 0.0625, -0.0625});
     adjoin::Sparse sparse;
     stepped_sparse_jacobian(x, y, shared_context(), sparse);
     expect_all("a sparse one", {sparse.at(0, 0), sparse.at(0, 1), sparse.at(1, 0), sparse.at(1, 1)}, jacobian);
+
+    double both[4] = {2, 4}, d_both[4] = {0, 0, 1, 10};
+    onto_vjp(both, both + 2, d_both, d_both + 2);
+    expect_all("the caller's arrays", {both[2], both[3], d_both[0], d_both[1]}, {4, 8, 2, 20});
+    expect_all("neighbours", at(shifted_grad, 3, 2), {4.5, 3});
+    expect_all("two rows", at(rows_grad, 3, 1), {12, 7});
+    for (const int by : {0, 1}) expect("an overlap", throws<std::invalid_argument>([&] { at(shifted_grad, 3, by); }));
+    expect("two outputs that overlap", throws<std::invalid_argument>([] { at(rows_grad, 3, 0); }));
 
     // x^2 + 20 x + 100 x^3 + 2 x (2 + x^2) + 3
     expect_all("resized", at(resized_grad, 2), {4 + 40 + 800 + 24 + 3, 4 + 20 + 1200 + 28});
