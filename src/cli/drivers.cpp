@@ -58,7 +58,7 @@ std::unique_ptr<ir::Module> compile_driver(const front::Source& source, const au
     add(driver.trace, goal.kind, Form::Pattern);
     ir::walk(*products.front(), [&](const ir::Op* op) { driver.has_lanes = driver.has_lanes || op->in_lanes; });
     const auto add_wide = [&](Derivative kind) -> std::string {
-        const std::string name = stem + "wide_" + std::string(analysis::name_of(kind));
+        std::string name = stem + "wide_" + std::string(analysis::name_of(kind));
         try {
             add(name, kind, Form::Wide);
             return name;

@@ -10,11 +10,14 @@ using namespace clang;
 
 namespace {
 
+QualType held_by(QualType parameter) {
+    return parameter->getPointeeType().isNull() ? parameter : parameter->getPointeeType();
+}
+
 /// The tape makes an original from what is passed without a derivative, so that must not lead to other memory.
 void check_parameters(Copy& copy, const Rule& rule, SourceLocation where) {
-    const std::vector<QualType> types = parameter_types(rule.function);
-    for (std::size_t i = 0; i < types.size(); ++i) {
-        const QualType held = types[i]->getPointeeType().isNull() ? types[i] : types[i]->getPointeeType();
+    for (const QualType type : parameter_types(rule.function)) {
+        const QualType held = held_by(type);
         const CXXRecordDecl* record = held->getAsCXXRecordDecl();
         if (!copy.is_retyped(held)) continue;
         if (add_to_boundary(copy, held.getUnqualifiedType(), where) ||
@@ -28,7 +31,7 @@ void check_parameters(Copy& copy, const Rule& rule, SourceLocation where) {
 bool may_get_void_pointer(const Rule& rule) {
     const std::vector<QualType> types = parameter_types(rule.function);
     for (std::size_t i = 0; i < types.size(); ++i) {
-        const QualType held = types[i]->getPointeeType().isNull() ? types[i] : types[i]->getPointeeType();
+        const QualType held = held_by(types[i]);
         if ((rule.mask >> i & 1U) == 0 && !held->isArithmeticType() && !held->isEnumeralType()) return true;
     }
     return false;
