@@ -410,7 +410,7 @@ const FunctionDecl* Twins::unseen_function() const {
 
 bool Twins::follows_rule(const FunctionDecl* function) const {
     const Rule* rule = rules.of(function);
-    return rule && !(rule->marks_result && function->isDefined() && !is_from_library(function));
+    return rule && (!rule->marks_result || !function->isDefined() || is_from_library(function));
 }
 
 const FunctionDecl* Twins::rule_with_state() const {
