@@ -107,6 +107,14 @@ Traits traits_of(const Op* loop) {
     return traits;
 }
 
+/// Whether a second register of lanes pays: it runs while the first waits on a chain of operations.
+bool goes_wide(const Op* loop, const Traits& traits) {
+    // With GCC 12 and AVX2, a second register doubles the time of a body of more than about 550 operations.
+    constexpr std::size_t most_wide = 500;
+    return is_independent(loop->plan) && (traits.has_loops ? !traits.calls_in_deepest : traits.has_calls) &&
+           count_ops(loop->body()) <= most_wide;
+}
+
 class Chooser {
 public:
     Chooser(Module& module, int width) : module_(module), width_(width), points_to_(module) {}
@@ -159,9 +167,7 @@ public:
                 continue;
             }
             const auto search = analysis::find_search(op, uses);
-            const bool goes_wide = search || (is_independent(op->plan) &&
-                                              (traits.has_loops ? !traits.calls_in_deepest : traits.has_calls));
-            const int width = width_ != 0 ? width_ : goes_wide ? wide_lanes : 0;
+            const int width = width_ != 0 ? width_ : search || goes_wide(op, traits) ? wide_lanes : 0;
             constexpr std::size_t most_light = 100;
             const bool is_light = !traits.has_loops && !traits.has_calls && count_ops(op->body()) <= most_light;
             block->ops.pop_back();

@@ -116,6 +116,13 @@ class Commands(CommandTest):
         self.write("flags", "-DFIRST=1 + 2\r\n\r\n")
         self.assertIn("d_x += 15.0;", self.succeed("diff", *REQUEST, "--flags-file", "flags", "--", "-DSECOND=5"))
 
+    def test_only_a_small_loop_body_takes_two_registers_of_lanes(self):
+        for steps, loop in ((5, "for_lanes<adjoin::wide>("), (100, "for_lanes(")):
+            body = "a = std::sin(a) * x[i];\n" * steps
+            self.write("in.hpp", "#include <cmath>\ndouble f(const double* x, int n) { double sum = 0;\n"
+                       f"for (int i = 0; i < n; ++i) {{ double a = x[i];\n{body}sum += a; }}\nreturn sum; }}\n")
+            self.assertIn(loop, self.succeed("diff", *REQUEST))
+
     def test_code_that_needs_a_wide_long_says_so(self):
         self.write("in.hpp", "#include <cstdint>\ndouble f(double x, std::uint64_t n) { return x * (n >> 40); }\n")
         self.assertIn("static_assert(sizeof(long) == 8", self.succeed("diff", *REQUEST))
